@@ -1,0 +1,14 @@
+//! An admission webhook for roles and access policies.
+
+// Input reaches nearly every line here, and a panic would be an outage.
+#![cfg_attr(
+    not(test),
+    deny(
+        clippy::unwrap_used,
+        clippy::expect_used,
+        clippy::panic,
+        clippy::unreachable,
+        clippy::indexing_slicing,
+        clippy::string_slice
+    )
+)]

@@ -1,0 +1,1 @@
+//! Every test that drives rolegate from outside.
