@@ -12,3 +12,6 @@
         clippy::string_slice
     )
 )]
+
+pub mod cli;
+pub mod cluster;

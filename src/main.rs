@@ -1,3 +1,5 @@
 //! The `rolegate` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    rolegate::cli::main()
+}
