@@ -15,3 +15,4 @@
 
 pub mod cli;
 pub mod cluster;
+pub mod tls;

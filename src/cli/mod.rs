@@ -1,5 +1,7 @@
 //! The command line: one file a command.
 
+pub mod tls;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -18,7 +20,7 @@ enum Command {}
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     // Fails only where a provider is installed already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = crate::tls::crypto_provider().install_default();
     match run(Cli::parse()) {
         Ok(status) => status,
         Err(error) => {

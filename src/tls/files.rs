@@ -1,0 +1,97 @@
+//! Certificates from files that somebody else renews.
+//!
+//! The files are read again on a timer and compared by content. Unlike file notifications, that sees the kubelet's
+//! symlink swaps, renames and writes in place alike.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rustls::RootCertStore;
+use rustls::server::WebPkiClientVerifier;
+
+use super::certificate::{Certificate, Credential};
+use super::{Identity, InvalidPem, crypto_provider};
+
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+
+/// A file that cannot be used, and why.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot use {path:?}: {cause}")]
+pub struct FileError {
+    path: PathBuf,
+    cause: Box<dyn std::error::Error + Send + Sync>,
+}
+
+impl FileError {
+    fn new(path: &Path, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { path: path.into(), cause: Box::new(cause) }
+    }
+}
+
+/// Serves this chain and key, now and whenever they change. A later pair that is bad keeps the last good one.
+pub async fn serve(identity: &Identity, chain: &Path, key: &Path) -> Result<(), FileError> {
+    follow(identity, [chain.into(), key.into()], |identity, [chain, key], [chain_pem, key_pem]| {
+        let credential = Credential::read(chain_pem, key_pem).map_err(|cause| match cause {
+            InvalidPem::NoCertificate | InvalidPem::BadCertificate => FileError::new(chain, cause),
+            InvalidPem::NoKey | InvalidPem::BadKey | InvalidPem::KeyMismatch => FileError::new(key, cause),
+        })?;
+        identity.serve(&credential);
+        Ok(())
+    })
+    .await
+}
+
+/// Admits only clients with a certificate from a CA in this file, which is followed likewise.
+pub async fn require_client_certificates(identity: &Identity, authorities: &Path) -> Result<(), FileError> {
+    follow(identity, [authorities.into()], |identity, [path], [pem]| {
+        let mut roots = RootCertStore::empty();
+        for authority in Certificate::read_all(pem).map_err(|cause| FileError::new(path, cause))? {
+            roots.add(authority.der).map_err(|cause| FileError::new(path, cause))?;
+        }
+        let authorities = roots.len();
+        let verifier =
+            WebPkiClientVerifier::builder_with_provider(roots.into(), crypto_provider().into()).build();
+        identity.verify_clients(verifier.map_err(|cause| FileError::new(path, cause))?);
+        tracing::info!(authorities, "requiring client certificates");
+        Ok(())
+    })
+    .await
+}
+
+type Install<const N: usize> = fn(&Identity, &[PathBuf; N], &[Vec<u8>; N]) -> Result<(), FileError>;
+
+async fn follow<const N: usize>(
+    identity: &Identity,
+    paths: [PathBuf; N],
+    install: Install<N>,
+) -> Result<(), FileError> {
+    let mut installed = read(&paths).await?;
+    install(identity, &paths, &installed)?;
+    let identity = identity.clone();
+    tokio::spawn(async move {
+        let mut health = identity.health();
+        loop {
+            tokio::time::sleep(POLL_INTERVAL).await;
+            let reloaded = read(&paths).await.and_then(|contents| {
+                if contents != installed {
+                    install(&identity, &paths, &contents)?;
+                    installed = contents;
+                }
+                Ok(())
+            });
+            match reloaded {
+                Ok(()) => health.succeeded(),
+                Err(error) => health.failed(&error),
+            }
+        }
+    });
+    Ok(())
+}
+
+async fn read<const N: usize>(paths: &[PathBuf; N]) -> Result<[Vec<u8>; N], FileError> {
+    let mut contents = [const { Vec::new() }; N];
+    for (content, path) in contents.iter_mut().zip(paths) {
+        *content = tokio::fs::read(path).await.map_err(|cause| FileError::new(path, cause))?;
+    }
+    Ok(contents)
+}

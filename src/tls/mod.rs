@@ -1,0 +1,23 @@
+//! The certificate that the webhook serves, from one of three sources.
+//!
+//! ```text
+//! localhost   made at start, for trying things out          ─┐
+//! files       cert-manager's or the user's, reloaded        ─┼─> Identity ─> rustls
+//! secret      issued and renewed by the replicas themselves ─┘
+//! ```
+
+mod certificate;
+pub mod files;
+mod identity;
+mod issue;
+pub mod localhost;
+pub mod secret;
+
+pub use certificate::InvalidPem;
+pub use identity::Identity;
+
+/// The one source of cryptography, for the server and for clients.
+#[expect(deprecated, reason = "ring has no post-quantum key exchange; TLS 1.2 and 1.3 do not need one")]
+pub fn crypto_provider() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}

@@ -1,0 +1,74 @@
+//! The two webhook configurations. They are read and patched, never created: whoever installed them removes them.
+
+use k8s_openapi::ByteString;
+use k8s_openapi::api::admissionregistration::v1::{
+    MutatingWebhookConfiguration, ValidatingWebhookConfiguration, WebhookClientConfig,
+};
+use kube::api::{Api, ApiResource, DynamicObject, Patch, PatchParams};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::rotation::Webhook;
+
+pub fn apis(client: &kube::Client) -> [Api<DynamicObject>; 2] {
+    [
+        ApiResource::erase::<MutatingWebhookConfiguration>(&()),
+        ApiResource::erase::<ValidatingWebhookConfiguration>(&()),
+    ]
+    .map(|resource| Api::all_with(client.clone(), &resource))
+}
+
+/// A configuration of either kind, as it was read.
+pub struct Configuration<'a> {
+    api: &'a Api<DynamicObject>,
+    name: &'a str,
+    resource_version: Option<String>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    name: String,
+    client_config: WebhookClientConfig,
+}
+
+impl<'a> Configuration<'a> {
+    pub async fn read(api: &'a Api<DynamicObject>, name: &'a str) -> kube::Result<Option<Self>> {
+        let Some(object) = api.get_opt(name).await? else { return Ok(None) };
+        let entries = object.data.get("webhooks").map(Vec::deserialize).transpose();
+        let entries = entries.map_err(kube::Error::SerdeError)?.unwrap_or_default();
+        Ok(Some(Self { api, name, resource_version: object.metadata.resource_version, entries }))
+    }
+
+    pub fn webhooks(&self) -> impl Iterator<Item = Webhook> {
+        self.entries.iter().filter_map(|entry| {
+            let client = &entry.client_config;
+            Some(Webhook { host: host(client)?, ca_bundle: client.ca_bundle.clone().unwrap_or_default().0 })
+        })
+    }
+
+    /// Fails with a conflict if the configuration changed since it was read.
+    pub async fn publish(&self, bundle: &str) -> kube::Result<()> {
+        if self.webhooks().all(|hook| hook.ca_bundle == bundle.as_bytes()) {
+            return Ok(());
+        }
+        let client_config = json!({"caBundle": ByteString(bundle.into())});
+        let entries: Vec<_> = self
+            .entries
+            .iter()
+            .map(|entry| json!({"name": entry.name, "clientConfig": client_config}))
+            .collect();
+        let patch = json!({"metadata": {"resourceVersion": self.resource_version}, "webhooks": entries});
+        self.api.patch(self.name, &PatchParams::apply("rolegate"), &Patch::Strategic(patch)).await?;
+        Ok(())
+    }
+}
+
+fn host(client: &WebhookClientConfig) -> Option<String> {
+    if let Some(service) = &client.service {
+        return Some(format!("{}.{}.svc", service.name, service.namespace));
+    }
+    let url: hyper::Uri = client.url.as_ref()?.parse().ok()?;
+    Some(url.host()?.trim_matches(['[', ']']).into())
+}

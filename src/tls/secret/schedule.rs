@@ -1,0 +1,64 @@
+//! How long certificates last, and how long each step of a rotation waits.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::tls::certificate::Certificate;
+
+/// A certificate is replaced when one part in this many of its validity is left.
+const RENEWAL_DIVISOR: u32 = 3;
+const SHORTEST_LEAF: Duration = Duration::from_secs(6);
+const LONGEST_CA: Duration = Duration::from_hours(100 * 366 * 24);
+
+/// The periods of a rotation.
+#[derive(Clone, Copy, Debug)]
+pub struct Schedule {
+    /// How long a new CA lasts.
+    pub ca_validity: Duration,
+    /// How long a new leaf lasts.
+    pub leaf_validity: Duration,
+    /// How long a CA is in both bundles before its leaves are served: the time API servers get to see it.
+    pub trust_delay: Duration,
+    /// How long older CAs stay trusted after that: the time other replicas get to change leaves.
+    pub ca_overlap: Duration,
+}
+
+/// Periods under which a certificate could expire before its successor is trusted.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum InvalidSchedule {
+    /// Renewal could come too late.
+    #[error("--tls-leaf-validity must be at least 6s, and at least 6 times --tls-trust-delay")]
+    LeafTooShort,
+    /// A leaf could outlive its CA.
+    #[error("--tls-ca-validity must be at least 3 times --tls-leaf-validity, and at most 100 years")]
+    CaOutOfRange,
+    /// A CA could be dropped while a replica is still waiting to leave it.
+    #[error("--tls-ca-overlap must be at least twice --tls-trust-delay")]
+    OverlapTooShort,
+}
+
+impl Schedule {
+    /// The schedule, if rotations under it are safe.
+    pub fn checked(self) -> Result<Self, InvalidSchedule> {
+        if self.leaf_validity < SHORTEST_LEAF || self.leaf_validity / RENEWAL_DIVISOR / 2 < self.trust_delay {
+            Err(InvalidSchedule::LeafTooShort)
+        } else if self.ca_validity / RENEWAL_DIVISOR < self.leaf_validity || self.ca_validity > LONGEST_CA {
+            Err(InvalidSchedule::CaOutOfRange)
+        } else if self.ca_overlap / 2 < self.trust_delay {
+            Err(InvalidSchedule::OverlapTooShort)
+        } else {
+            Ok(self)
+        }
+    }
+
+    /// How often to look when nothing is reported to have changed.
+    pub(super) fn check_interval(&self) -> Duration {
+        (self.leaf_validity / 30).min(Duration::from_secs(60))
+    }
+}
+
+pub(super) fn is_due(certificate: &Certificate, validity: Duration, now: Timestamp) -> bool {
+    let left = Duration::try_from(certificate.expires_at.duration_since(now)).unwrap_or_default();
+    left < validity / RENEWAL_DIVISOR
+}

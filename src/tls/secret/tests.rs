@@ -1,0 +1,223 @@
+//! The state machine, run against a Secret and two bundles held in memory, on a clock that the test moves.
+
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use k8s_openapi::ByteString;
+
+use super::rotation::{Change, Now, Rotation, Step, Webhook};
+use super::stored::{Data, Foreign, Stored};
+use super::{InvalidSchedule, Schedule};
+use crate::tls::certificate::Certificate;
+
+const SECOND: Duration = Duration::from_secs(1);
+const SCHEDULE: Schedule = Schedule {
+    ca_validity: Duration::from_secs(270),
+    leaf_validity: Duration::from_secs(90),
+    trust_delay: Duration::from_secs(3),
+    ca_overlap: Duration::from_secs(20),
+};
+
+struct World {
+    secret: Data,
+    webhooks: Vec<Webhook>,
+    now: Now,
+    changes: Vec<Change>,
+}
+
+struct Replica {
+    rotation: Rotation,
+    serving: Option<Certificate>,
+}
+
+fn replica() -> Replica {
+    Replica { rotation: Rotation::new(SCHEDULE), serving: None }
+}
+
+impl World {
+    fn new() -> Self {
+        Self {
+            secret: Data::new(),
+            webhooks: vec![Webhook { host: "rolegate.system.svc".into(), ca_bundle: Vec::new() }; 2],
+            now: Now { wall: Timestamp::from_second(1_800_000_000).unwrap(), monotonic: Instant::now() },
+            changes: Vec::new(),
+        }
+    }
+
+    fn with_one_serving() -> (Self, Replica) {
+        let (mut world, mut replica) = (Self::new(), replica());
+        world.run(&mut replica, 10);
+        assert!(world.accepts(&replica, &world.webhooks));
+        world.changes.clear();
+        (world, replica)
+    }
+
+    /// One write at most, so that a publish stops between the two configurations.
+    fn pass(&mut self, replica: &mut Replica) {
+        let stored = Stored::decode(&self.secret).unwrap();
+        let plan = replica.rotation.plan(stored.as_ref(), &self.webhooks, self.now).unwrap();
+        if let Some(leaf) = plan.serve {
+            replica.serving = Some(leaf.certificate.clone());
+        }
+        match plan.step {
+            Some(Step::Store(change, next)) => {
+                self.secret = next.encode();
+                self.changes.push(change);
+            }
+            Some(Step::Publish(bundle)) => {
+                let stale = self.webhooks.iter_mut().find(|hook| hook.ca_bundle != bundle.as_bytes());
+                stale.unwrap().ca_bundle = bundle.into();
+            }
+            None => {}
+        }
+    }
+
+    fn wait(&mut self, time: Duration) {
+        self.now = Now { wall: self.now.wall + time, monotonic: self.now.monotonic + time };
+    }
+
+    fn run(&mut self, replica: &mut Replica, seconds: u32) {
+        for _ in 0..seconds {
+            self.pass(replica);
+            self.wait(SECOND);
+        }
+    }
+
+    /// Whether an API server that sees these webhooks would accept the replica's certificate.
+    fn accepts(&self, replica: &Replica, webhooks: &[Webhook]) -> bool {
+        let Some(leaf) = replica.serving.as_ref().filter(|leaf| self.now.wall < leaf.expires_at) else {
+            return false;
+        };
+        webhooks.iter().all(|hook| {
+            let bundle = Certificate::read_all(&hook.ca_bundle).unwrap_or_default();
+            leaf.is_valid_for(&hook.host)
+                && bundle.iter().any(|ca| self.now.wall < ca.expires_at && leaf.is_issued_by(ca))
+        })
+    }
+}
+
+#[test]
+fn every_served_leaf_is_accepted_through_rotations_crashes_and_a_lagging_api_server() {
+    for seed in 0..2 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (mut world, mut replicas) = (World::new(), [replica(), replica(), replica()]);
+        let mut history = vec![world.webhooks.clone(); 3];
+        for _ in 0..420 {
+            for replica in replicas.iter_mut().filter(|_| random.u8(..4) > 0) {
+                world.pass(replica);
+            }
+            if random.u8(..20) == 0 {
+                replicas[random.usize(..3)] = replica();
+            }
+            history.push(world.webhooks.clone());
+            for replica in replicas.iter().filter(|replica| replica.serving.is_some()) {
+                assert!(world.accepts(replica, &world.webhooks), "seed {seed}");
+                assert!(world.accepts(replica, &history[history.len() - 3]), "seed {seed}, lagging");
+            }
+            world.wait(SECOND);
+        }
+        let count = |change| world.changes.iter().filter(|made| **made == change).count();
+        assert_eq!([Change::AddAuthority, Change::DropOlderAuthorities].map(count), [3, 2], "seed {seed}");
+        assert!(count(Change::IssueLeaf) >= 7, "seed {seed}: {:?}", world.changes);
+    }
+}
+
+#[test]
+fn issues_nothing_while_one_bundle_lacks_the_authority() {
+    let (mut world, mut replica) = (World::new(), replica());
+    for _ in 0..20 {
+        world.run(&mut replica, 1);
+        world.webhooks[1].ca_bundle.clear();
+    }
+    assert_eq!(world.changes, [Change::AddAuthority]);
+    assert!(replica.serving.is_none());
+}
+
+#[test]
+fn repairs_a_secret_that_expired_while_nothing_ran() {
+    let (mut world, _) = World::with_one_serving();
+    world.wait(SCHEDULE.ca_validity);
+    let mut replica = replica();
+    world.run(&mut replica, 10);
+    assert_eq!(world.changes, [Change::AddAuthority, Change::IssueLeaf]);
+    assert!(world.accepts(&replica, &world.webhooks));
+}
+
+#[test]
+fn replaces_a_deleted_or_damaged_secret_with_no_gap_in_trust() {
+    let damages: [fn(&mut Data); 2] = [Data::clear, |data| data.get_mut("ca.key").unwrap().0.truncate(60)];
+    for damage in damages {
+        let (mut world, mut replica) = World::with_one_serving();
+        damage(&mut world.secret);
+        for _ in 0..40 {
+            world.run(&mut replica, 1);
+            assert!(world.accepts(&replica, &world.webhooks));
+        }
+        assert_eq!(world.changes, [Change::AddAuthority, Change::IssueLeaf, Change::DropOlderAuthorities]);
+    }
+}
+
+#[test]
+fn reissues_the_leaf_when_the_webhooks_name_another_host() {
+    let (mut world, mut replica) = World::with_one_serving();
+    world.webhooks[0].host = "::1".into();
+    world.run(&mut replica, 5);
+    assert_eq!(world.changes, [Change::IssueLeaf]);
+    assert!(world.accepts(&replica, &world.webhooks));
+}
+
+#[test]
+fn serves_the_stored_leaf_while_the_configurations_are_deleted() {
+    let (mut world, _) = World::with_one_serving();
+    let deleted = std::mem::take(&mut world.webhooks);
+    let mut replica = replica();
+    world.run(&mut replica, 5);
+    assert!(world.accepts(&replica, &deleted));
+}
+
+#[test]
+fn rejects_a_secret_of_another_owner_or_a_later_format() {
+    let decode =
+        |key: &str, value: &str| Stored::decode(&[(key.into(), ByteString(value.into()))].into()).err();
+    assert_eq!(decode("tls.crt", "cert-manager's"), Some(Foreign::Unmarked));
+    assert_eq!(decode("format", "2"), Some(Foreign::UnknownFormat));
+    assert_eq!(decode("tls.crt", ""), None);
+}
+
+/// Secrets outlive releases, so this layout is spelled out here and never changes.
+#[test]
+fn reads_format_1() {
+    let now = Timestamp::now();
+    let [ca, older] = [(); 2].map(|()| crate::tls::issue::authority(now, SECOND).unwrap());
+    let leaf = crate::tls::issue::leaf(&ca, vec!["localhost".into()], now, SECOND).unwrap();
+    let data = [
+        ("format", "1".into()),
+        ("ca.crt", ca.certificate.pem() + &older.certificate.pem()),
+        ("ca.key", ca.key_pem),
+        ("tls.crt", leaf.certificate.pem()),
+        ("tls.key", leaf.key_pem),
+    ];
+    let data = data.map(|(key, value)| (key.into(), ByteString(value.into()))).into();
+    let stored = Stored::decode(&data).unwrap().unwrap();
+    assert!(stored.authorities().eq([&ca.certificate, &older.certificate]));
+    assert_eq!(stored.leaf.unwrap().certificate, leaf.certificate);
+}
+
+#[test]
+fn rejects_schedules_under_which_a_certificate_could_lapse() {
+    let error = |schedule: Schedule| schedule.checked().err();
+    assert_eq!(error(SCHEDULE), None);
+    assert_eq!(error(Schedule { trust_delay: 16 * SECOND, ..SCHEDULE }), Some(InvalidSchedule::LeafTooShort));
+    assert_eq!(
+        error(Schedule { ca_validity: 269 * SECOND, ..SCHEDULE }),
+        Some(InvalidSchedule::CaOutOfRange)
+    );
+    assert_eq!(
+        error(Schedule { ca_validity: Duration::MAX, ..SCHEDULE }),
+        Some(InvalidSchedule::CaOutOfRange)
+    );
+    assert_eq!(
+        error(Schedule { ca_overlap: 5 * SECOND, ..SCHEDULE }),
+        Some(InvalidSchedule::OverlapTooShort)
+    );
+}
