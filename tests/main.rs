@@ -1,1 +1,4 @@
 //! Every test that drives rolegate from outside.
+
+mod cluster;
+mod support;

@@ -1,0 +1,1 @@
+//! rolegate behind a real kube-apiserver.
