@@ -15,4 +15,5 @@
 
 pub mod cli;
 pub mod cluster;
+pub mod pattern;
 pub mod tls;

@@ -1,0 +1,77 @@
+//! An entry in the `allowed` or `denied` list of a ClusterPulse filter.
+
+use wildmatch::WildMatch;
+
+use super::{Regex, SyntaxError};
+
+/// Longer entries take the path that checks Go's size limit.
+const MAX_PLAIN_LEN: usize = 1 << 20;
+
+/// Whether ClusterPulse compiles this entry to a regular expression, rather than comparing it as it is.
+pub fn is_wildcard(entry: &str) -> bool {
+    entry.contains(['*', '?'])
+}
+
+/// A filter entry, compiled as ClusterPulse does it.
+#[derive(Clone, Debug)]
+pub struct Filter(Matcher);
+
+#[derive(Clone, Debug)]
+enum Matcher {
+    Literal(Box<str>),
+    /// Nothing is special but `*` and `?`, so it is always valid and needs no automaton.
+    Plain {
+        wildcard: WildMatch,
+        len: usize,
+        /// The most that is read again when a `*` has to take one more character.
+        longest_retry: usize,
+    },
+    Regex(Regex),
+}
+
+impl Filter {
+    /// Fails on a wildcard entry that would crash ClusterPulse's compiler.
+    pub fn parse(entry: &str) -> Result<Self, SyntaxError> {
+        let is_special = |byte: u8| b"\\+()[{|^$\n".contains(&byte);
+        Ok(Self(if !is_wildcard(entry) {
+            Matcher::Literal(entry.into())
+        } else if entry.len() <= MAX_PLAIN_LEN && !entry.bytes().any(is_special) {
+            let longest_retry = entry.split('*').skip(1).map(str::len).max().unwrap_or(0);
+            Matcher::Plain { wildcard: WildMatch::new(entry), len: entry.len(), longest_retry }
+        } else {
+            // ClusterPulse escapes the dot alone, so all other syntax stays live.
+            let body = entry.replace('.', r"\.").replace('*', ".*").replace('?', ".");
+            Matcher::Regex(Regex::parse(&format!("^{body}$"))?)
+        }))
+    }
+
+    /// Whether it matches `text`. Check the cost first, as for [`Regex::is_match`].
+    pub fn matches(&self, text: &str) -> bool {
+        match &self.0 {
+            Matcher::Literal(literal) => **literal == *text,
+            // Both wildcards become Go's dot, which stops at a newline.
+            Matcher::Plain { wildcard, .. } => wildcard.matches(text) && !text.contains('\n'),
+            Matcher::Regex(regex) => regex.is_match(text),
+        }
+    }
+
+    /// An upper estimate of one match against `text_len` bytes, in steps of about 10 ns.
+    pub fn cost(&self, text_len: usize) -> u64 {
+        match &self.0 {
+            Matcher::Literal(literal) => 1 + literal.len().min(text_len) as u64 / 64,
+            Matcher::Plain { len, longest_retry, .. } => {
+                let compared = text_len.saturating_mul(text_len.min(*longest_retry) + 1).saturating_add(*len);
+                2 + compared as u64 / 3
+            }
+            Matcher::Regex(regex) => regex.cost(text_len),
+        }
+    }
+
+    /// An upper estimate of what the first match adds, in the same steps.
+    pub fn setup_cost(&self) -> u64 {
+        match &self.0 {
+            Matcher::Literal(_) | Matcher::Plain { .. } => 0,
+            Matcher::Regex(regex) => regex.setup_cost(),
+        }
+    }
+}

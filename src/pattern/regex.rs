@@ -1,0 +1,40 @@
+//! A Go regular expression.
+
+use std::sync::OnceLock;
+
+use super::SyntaxError;
+use super::automaton::Automaton;
+use super::measure::Cost;
+
+/// An expression that Go's `regexp.Compile` accepts.
+#[derive(Clone, Debug)]
+pub struct Regex {
+    source: Box<str>,
+    cost: Cost,
+    automaton: OnceLock<Option<Box<Automaton>>>,
+}
+
+impl Regex {
+    /// Gives Go's verdict, in time linear in the source. No automaton is built.
+    pub fn parse(source: &str) -> Result<Self, SyntaxError> {
+        Ok(Self { cost: Cost::of(source)?, source: source.into(), automaton: OnceLock::new() })
+    }
+
+    /// Whether it matches anywhere in `text`.
+    ///
+    /// Check the cost first: an expression too large to build costs `u64::MAX` and matches nothing.
+    pub fn is_match(&self, text: &str) -> bool {
+        let build = || self.cost.to_build.and_then(|_| Automaton::build(&self.source)).map(Box::new);
+        self.automaton.get_or_init(build).as_ref().is_some_and(|automaton| automaton.is_match(text))
+    }
+
+    /// An upper estimate of one match against `text_len` bytes, in steps of about 10 ns.
+    pub fn cost(&self, text_len: usize) -> u64 {
+        self.cost.to_match(text_len)
+    }
+
+    /// An upper estimate of what the first match adds, in the same steps.
+    pub fn setup_cost(&self) -> u64 {
+        self.cost.to_build.unwrap_or(u64::MAX)
+    }
+}
