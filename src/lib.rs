@@ -15,5 +15,6 @@
 
 pub mod cli;
 pub mod cluster;
+pub mod manifests;
 pub mod pattern;
 pub mod tls;

@@ -1,4 +1,5 @@
 //! Every test that drives rolegate from outside.
 
 mod cluster;
+mod pipeline;
 mod support;

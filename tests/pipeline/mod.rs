@@ -1,0 +1,4 @@
+//! Manifest files, and the commands that check them.
+
+mod reader;
+mod with_tools;

@@ -1,0 +1,173 @@
+//! Files to objects, their positions, and what is refused.
+
+use std::fs;
+use std::path::PathBuf;
+
+use rolegate::manifests::{self, Manifests, Object};
+
+const ROLE: &str = "\
+# A role.
+apiVersion: auth.alauda.io/v1beta1
+kind: RoleTemplate
+metadata:
+  name: team-dev
+  labels: {описание: x, auth.cpaas.io/roletemplate.level: namespace}
+spec:
+  rules:
+    - functionResourceRef: acp-app
+      verbs: &read [get, lsit]
+    - functionResourceRef: acp-pod
+      verbs: *read
+";
+
+fn objects(text: &str) -> Vec<Object> {
+    manifests::read_text("role.yaml", text).complete().unwrap()
+}
+
+fn names(objects: &[Object]) -> Vec<&str> {
+    objects.iter().map(|object| object.name.as_deref().unwrap()).collect()
+}
+
+fn read_bytes(bytes: &[u8]) -> Manifests {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, bytes).unwrap();
+    manifests::read(&[file.path().to_owned()])
+}
+
+fn named(name: &str) -> String {
+    format!("kind: K\nmetadata: {{name: {name}}}\n")
+}
+
+#[test]
+fn locates_a_path_or_its_nearest_ancestor() {
+    let role = &objects(ROLE)[0];
+    for (path, line, column, marked) in [
+        ("spec.rules[0].functionResourceRef", 9, 28, "acp-app"),
+        ("spec.rules[0].verbs[1]", 10, 26, "lsit"),
+        ("spec.rules[1].verbs", 12, 7, "verbs"),
+        ("spec.rules[1].verbs[1]", 10, 26, "lsit"),
+        ("spec.rules[1].absent", 11, 7, "functionResourceRef: acp-pod"),
+        ("spec.rules[7].verbs", 8, 3, "rules"),
+        (r#"metadata.labels["auth.cpaas.io/roletemplate.level"]"#, 6, 59, "namespace"),
+        (r#"metadata.labels["a\"]b"]"#, 6, 3, "labels"),
+        ("status", 3, 1, "kind"),
+        ("", 3, 1, "kind"),
+    ] {
+        let found = role.locate(path);
+        assert_eq!((found.line, found.column, &*found.excerpt.marked), (line, column, marked), "{path}");
+    }
+    assert_eq!(role.locate_key("metadata.name").excerpt.marked, "name");
+}
+
+#[test]
+fn locates_items_of_a_list_on_one_long_line() {
+    let items: Vec<_> = (0..200).map(|n| format!(r#"{{"metadata":{{"name":"я{n}"}}}}"#)).collect();
+    let text = format!(r#"{{"apiVersion":"a/v1","kind":"KList","items":[{}]}}"#, items.join(","));
+    let object = &objects(&text)[150];
+    let found = object.locate("metadata.name");
+    let column = text[..text.find(r#""я150""#).unwrap()].chars().count() + 1;
+    assert_eq!((found.line, found.column, &*found.excerpt.marked), (1, column, r#""я150""#));
+    assert_eq!(found.excerpt.before.chars().count(), 100);
+    assert_eq!((object.api_version.as_deref(), object.kind.as_deref()), (Some("a/v1"), Some("K")));
+}
+
+#[test]
+fn accepts_a_file_however_it_was_saved() {
+    let windows = format!("\u{feff}{}", ROLE.replace('\n', "\r\n"));
+    let saved: [Vec<u8>; 6] = [
+        ROLE.replace('\n', "\r").into(),
+        format!("{ROLE}...\n---\n# nothing\n---").into(),
+        ROLE.trim_end().into(),
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        windows.into(),
+    ];
+    for (index, bytes) in saved.iter().enumerate() {
+        let read = read_bytes(bytes).complete().unwrap();
+        assert_eq!(read.len(), 1, "{index}");
+        assert_eq!(read[0].json, objects(ROLE)[0].json, "{index}");
+        let found = read[0].locate("spec.rules[0].verbs[1]");
+        assert_eq!((found.line, found.column), (10, 26), "{index}");
+    }
+}
+
+#[test]
+fn rejects_other_encodings_by_name() {
+    let unmarked: Vec<u8> = "kind: K".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (bytes, cause) in
+        [(&b"kind: K\nnote: caf\xe9"[..], ":2:10: this is not UTF-8"), (&unmarked, "UTF-16")]
+    {
+        let problem = read_bytes(bytes).complete().unwrap_err().to_string();
+        assert!(problem.contains(cause), "{problem}");
+    }
+}
+
+#[test]
+fn rejects_a_bad_document_and_reads_the_rest() {
+    for (bad, line, cause) in [
+        ("a: [1\nb: 2", 5, "not valid YAML"),
+        ("verbs: [*]", 4, "quote it"),
+        ("a: *nowhere", 4, "anchor"),
+        ("a: &a [*a]", 4, "inside the value"),
+        ("name: {{ .Release.Name }}", 4, "render it"),
+        ("a: 1\n...\nkind: K", 6, "would drop"),
+        ("a: 1 # note\u{2028}b: 2", 4, "U+2028"),
+        ("a: \u{1b}[2J", 4, "U+001B"),
+        ("- {apiVersion: a/v1, kind: K}", 4, "bare list"),
+        ("kind: List\nitems: {kind: K}", 5, "must be a list"),
+        ("--- {kind: K}", 4, "only a comment"),
+    ] {
+        let read = manifests::read_text("f.yaml", &format!("{}---\n{bad}\n---\n{}", named("a"), named("b")));
+        assert_eq!(names(&read.objects), ["a", "b"], "{bad}");
+        let [problem] = &read.problems[..] else { panic!("{bad}: {:?}", read.problems) };
+        assert!(problem.message.contains(cause), "{problem}");
+        assert_eq!(problem.location.as_ref().unwrap().line, line, "{problem}");
+    }
+}
+
+#[test]
+fn rejects_input_past_a_limit() {
+    let levels = |count, form: fn(usize) -> String| {
+        "a0: &a0 [lol]\n".to_owned() + &(1..count).map(form).collect::<String>()
+    };
+    for (text, cause) in [
+        (levels(40, |n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)), "aliases expand"),
+        (levels(40, |n| format!("a{n}: &a{n} {{a: *a{0}, b: *a{0}}}\n", n - 1)), "aliases expand"),
+        (levels(200, |n| format!("a{n}: &a{n} [*a{}]\n", n - 1)), "nested deeper"),
+        ("[".repeat(100_000), "nested deeper"),
+        ("- ".repeat(100_000), "nested deeper"),
+        (r#"{"a":"#.repeat(10_000) + "1" + &"}".repeat(10_000), "nested deeper"),
+        ("---\n[\n".repeat(10_000), "too many errors"),
+    ] {
+        let problems = manifests::read_text("f.yaml", &text).problems;
+        assert!(problems.last().unwrap().message.contains(cause), "{problems:?}");
+    }
+    let huge = tempfile::NamedTempFile::new().unwrap();
+    huge.as_file().set_len(1 << 40).unwrap();
+    let problem = manifests::read(&[huge.path().to_owned()]).complete().unwrap_err();
+    assert!(problem.message.contains("64 MiB"), "{problem}");
+}
+
+#[test]
+fn notes_a_repeated_key_but_not_an_overridden_merge() {
+    let read = objects("kind: List\nitems:\n- {kind: K, <<: {a: 1}, a: 2}\n- {kind: K, a: 1,\n   a: 2}\n");
+    let lines = |object: &Object| object.repeated_keys().map(|key| key.line).collect::<Vec<_>>();
+    assert_eq!((lines(&read[0]), lines(&read[1])), (vec![], vec![5]));
+}
+
+#[test]
+fn reads_each_manifest_under_a_folder_once_and_in_order() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    for name in ["b/c.YML", "a.yaml", ".hidden.json", "notes.txt", ".git/d.yaml", "..data/e.yaml"] {
+        fs::create_dir_all(path(name).parent().unwrap()).unwrap();
+        fs::write(path(name), named(name)).unwrap();
+    }
+    std::os::unix::fs::symlink("..data/e.yaml", path("e.yaml")).unwrap();
+    std::os::unix::fs::symlink("..", path("b/loop")).unwrap();
+
+    let read = manifests::read(&[path(""), path("a.yaml"), path("notes.txt"), PathBuf::from("absent.yaml")]);
+    assert_eq!(names(&read.objects), [".hidden.json", "a.yaml", "b/c.YML", "..data/e.yaml", "notes.txt"]);
+    let [problem] = &read.problems[..] else { panic!("{:?}", read.problems) };
+    assert!(problem.to_string().starts_with("absent.yaml: cannot be read"), "{problem}");
+}

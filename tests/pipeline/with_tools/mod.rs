@@ -1,0 +1,3 @@
+//! Tests that need an outside program.
+
+mod kubectl;
