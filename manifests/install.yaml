@@ -1,0 +1,340 @@
+# Generated from manifests/chart by "make manifests". Do not edit.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: rolegate-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  namespace: "rolegate-system"
+  name: rolegate
+  labels:
+    app.kubernetes.io/name: rolegate
+    app.kubernetes.io/instance: "rolegate"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: rolegate
+      app.kubernetes.io/instance: "rolegate"
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  namespace: "rolegate-system"
+  name: rolegate
+  labels:
+    app.kubernetes.io/name: rolegate
+    app.kubernetes.io/instance: "rolegate"
+    app.kubernetes.io/version: "0.1.0"
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  namespace: "rolegate-system"
+  name: rolegate
+  labels:
+    app.kubernetes.io/name: rolegate
+    app.kubernetes.io/instance: "rolegate"
+    app.kubernetes.io/version: "0.1.0"
+data:
+  config.yaml: |
+    mode: enforce
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rolegate
+  labels:
+    app.kubernetes.io/name: rolegate
+    app.kubernetes.io/instance: "rolegate"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [auth.alauda.io]
+    resources: [roletemplates, functionresources, userbindings]
+    verbs: [get, list, watch]
+  - apiGroups: [clusterpulse.io]
+    resources: [monitoraccesspolicies, metricsources]
+    verbs: [get, list, watch]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles, clusterrolebindings]
+    verbs: [get, list, watch]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  # No create: a configuration that was removed stays removed.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [rolegate]
+    verbs: [get, list, watch, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: rolegate
+  labels:
+    app.kubernetes.io/name: rolegate
+    app.kubernetes.io/instance: "rolegate"
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: rolegate
+subjects:
+  - kind: ServiceAccount
+    namespace: "rolegate-system"
+    name: rolegate
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: "rolegate-system"
+  name: rolegate
+  labels:
+    app.kubernetes.io/name: rolegate
+    app.kubernetes.io/instance: "rolegate"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  # With a name, create allows only a server-side apply of that one Secret.
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [rolegate-tls]
+    verbs: [get, list, watch, create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: "rolegate-system"
+  name: rolegate
+  labels:
+    app.kubernetes.io/name: rolegate
+    app.kubernetes.io/instance: "rolegate"
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: rolegate
+subjects:
+  - kind: ServiceAccount
+    namespace: "rolegate-system"
+    name: rolegate
+---
+apiVersion: v1
+kind: Service
+metadata:
+  namespace: "rolegate-system"
+  name: rolegate
+  labels:
+    app.kubernetes.io/name: rolegate
+    app.kubernetes.io/instance: "rolegate"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    app.kubernetes.io/name: rolegate
+    app.kubernetes.io/instance: "rolegate"
+  ports:
+    - name: webhook
+      port: 443
+      targetPort: webhook
+    - name: metrics
+      port: 9090
+      targetPort: metrics
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  namespace: "rolegate-system"
+  name: rolegate
+  labels:
+    app.kubernetes.io/name: rolegate
+    app.kubernetes.io/instance: "rolegate"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  replicas: 2
+  minReadySeconds: 5
+  strategy:
+    type: RollingUpdate
+    rollingUpdate:
+      maxUnavailable: 0
+      maxSurge: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: rolegate
+      app.kubernetes.io/instance: "rolegate"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/instance: rolegate
+        app.kubernetes.io/name: rolegate
+        app.kubernetes.io/version: 0.1.0
+    spec:
+      serviceAccountName: rolegate
+      enableServiceLinks: false
+      # The delay, then the longest that an API server waits for a review.
+      terminationGracePeriodSeconds: 40
+      nodeSelector:
+        kubernetes.io/os: linux
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: rolegate
+              app.kubernetes.io/instance: "rolegate"
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: rolegate
+              app.kubernetes.io/instance: "rolegate"
+      securityContext:
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: rolegate
+          image: "rolegate:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - serve
+            - --cluster
+            - --listen=:9443
+            - --metrics-listen=:9090
+            - --config=/etc/rolegate/config/config.yaml
+            - --shutdown-delay=5s
+            - --log-format=json
+            - --log-level=info
+            - --tls-secret=$(POD_NAMESPACE)/rolegate-tls
+            - --webhook-configuration=rolegate
+          env:
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
+          ports:
+            - name: webhook
+              containerPort: 9443
+            - name: metrics
+              containerPort: 9090
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 2
+            timeoutSeconds: 2
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 10
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 100m
+              memory: 64Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: config, mountPath: /etc/rolegate/config, readOnly: true}
+      volumes:
+        - name: config
+          configMap:
+            name: rolegate
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: rolegate
+  labels:
+    app.kubernetes.io/name: rolegate
+    app.kubernetes.io/instance: "rolegate"
+    app.kubernetes.io/version: "0.1.0"
+webhooks:
+  - name: mutate.rolegate.internal
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    matchPolicy: Equivalent
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        namespace: "rolegate-system"
+        name: rolegate
+        port: 443
+        path: /mutate
+    reinvocationPolicy: IfNeeded
+    rules:
+      - apiGroups: [auth.alauda.io]
+        apiVersions: [v1beta1]
+        resources: [roletemplates, functionresources]
+        operations: [CREATE, UPDATE]
+        scope: "*"
+      - apiGroups: [clusterpulse.io]
+        apiVersions: [v1alpha1]
+        resources: [monitoraccesspolicies]
+        operations: [CREATE, UPDATE]
+        scope: "*"
+    matchConditions:
+      # Removing a finalizer works with the webhook down. Every other write gets its default labels.
+      - name: more-than-a-finalizer-removal
+        expression: >-
+          request.operation != 'UPDATE'
+          || !has(oldObject.metadata.finalizers)
+          || oldObject.metadata.finalizers.all(f, has(object.metadata.finalizers) && f in object.metadata.finalizers)
+          || (has(object.metadata.labels) ? [object.metadata.labels] : []) != (has(oldObject.metadata.labels) ? [oldObject.metadata.labels] : [])
+          || (has(object.spec) ? [object.spec] : []) != (has(oldObject.spec) ? [oldObject.spec] : [])
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: rolegate
+  labels:
+    app.kubernetes.io/name: rolegate
+    app.kubernetes.io/instance: "rolegate"
+    app.kubernetes.io/version: "0.1.0"
+webhooks:
+  - name: validate.rolegate.internal
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    matchPolicy: Equivalent
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        namespace: "rolegate-system"
+        name: rolegate
+        port: 443
+        path: /validate
+    rules:
+      - apiGroups: [auth.alauda.io]
+        apiVersions: [v1beta1]
+        resources: [roletemplates, functionresources]
+        operations: [CREATE, UPDATE, DELETE]
+        scope: "*"
+      - apiGroups: [clusterpulse.io]
+        apiVersions: [v1alpha1]
+        resources: [monitoraccesspolicies]
+        operations: [CREATE, UPDATE]
+        scope: "*"
+    matchConditions:
+      # Skips only updates that no rule judges: the spec and these two labels are as they were.
+      - name: changes-what-is-granted
+        expression: >-
+          request.operation != 'UPDATE'
+          || (has(object.spec) ? [object.spec] : []) != (has(oldObject.spec) ? [oldObject.spec] : [])
+          || ['auth.cpaas.io/roletemplate.level', 'auth.cpaas.io/roletemplate.official'].exists(key,
+          (has(object.metadata.labels) && key in object.metadata.labels ? [object.metadata.labels[key]] : [])
+          != (has(oldObject.metadata.labels) && key in oldObject.metadata.labels ? [oldObject.metadata.labels[key]] : []))
