@@ -1,5 +1,6 @@
 //! Every test that drives rolegate from outside.
 
 mod cluster;
+mod pattern;
 mod pipeline;
 mod support;

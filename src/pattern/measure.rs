@@ -13,8 +13,9 @@ const MAX_INSTRUCTIONS: u32 = (128 << 20) / 40;
 /// Go allows 128 MiB of ranges in classes, at 8 bytes each.
 const MAX_RANGES: u64 = (128 << 20) / 8;
 
-/// `regex-automata` compiles by recursion. No pattern of 256 bytes is this high.
-const MAX_BUILD_HEIGHT: u32 = 300;
+/// `regex-automata` compiles by recursion. No pattern of 256 bytes is this high: at best, the five
+/// bytes of `(|a...)*` add four levels.
+const MAX_BUILD_HEIGHT: u32 = 210;
 /// Keeps an automaton to some tens of megabytes.
 const MAX_BUILD_STEPS: u64 = 200_000_000;
 
@@ -43,7 +44,7 @@ impl Cost {
             // Branches that are classes are merged one at a time.
             + totals.choices * totals.ranges
             + totals.items_moved;
-        let buildable = whole.height <= MAX_BUILD_HEIGHT && to_build <= MAX_BUILD_STEPS;
+        let buildable = whole.build_height <= MAX_BUILD_HEIGHT && to_build <= MAX_BUILD_STEPS;
         Ok(Self { to_build: buildable.then_some(to_build), instructions: whole.instructions.into() })
     }
 
@@ -69,6 +70,8 @@ struct Totals {
 struct Measure {
     shape: Shape,
     height: u32,
+    /// The height by the stack it takes to build: nothing for a capture, two levels for a repeat.
+    build_height: u32,
     instructions: u32,
     /// The largest product of nested repeat counts.
     copies: u32,
@@ -100,10 +103,11 @@ impl Measure {
     }
 
     fn joined(self, other: Self, shape: Shape) -> Self {
-        let height_within = |part: Self| part.height + u32::from(part.shape != shape);
+        let added = |part: Self| u32::from(part.shape != shape);
         Self {
             shape,
-            height: height_within(self).max(height_within(other)),
+            height: (self.height + added(self)).max(other.height + added(other)),
+            build_height: (self.build_height + added(self)).max(other.build_height + added(other)),
             instructions: self.instructions + other.instructions + u32::from(shape == Shape::Choice),
             copies: self.copies.max(other.copies),
             steps_to_build: self.steps_to_build.saturating_add(other.steps_to_build),
@@ -132,7 +136,7 @@ impl Builder for Totals {
         }
         let steps = ranges * u64::from(STEPS_TO_BUILD_RANGE) + u64::from(STEPS_TO_BUILD_STATE);
         let steps_to_build = u32::try_from(steps).unwrap_or(u32::MAX);
-        Ok(Measure { shape, height: 1, instructions: 1, copies: 1, steps_to_build })
+        Ok(Measure { shape, height: 1, build_height: 1, instructions: 1, copies: 1, steps_to_build })
     }
 
     fn repeat(&mut self, node: Measure, Count { min, max }: Count) -> Result<Measure, SyntaxError> {
@@ -145,6 +149,7 @@ impl Builder for Totals {
         Measure {
             shape: Shape::Other,
             height: node.height + 1,
+            build_height: node.build_height + 2,
             instructions,
             copies: if max == Some(0) { 1 } else { node.copies * times },
             steps_to_build: node.steps_to_build.saturating_add(STEPS_TO_BUILD_STATE).saturating_mul(times),
@@ -162,7 +167,7 @@ impl Builder for Totals {
         let joined = first.joined(second, Shape::Sequence);
         let is_text = |part: Measure| matches!(part.shape, Shape::Character | Shape::Text);
         if is_text(first) && is_text(second) {
-            return Measure { shape: Shape::Text, height: 1, ..joined }.within_limits();
+            return Measure { shape: Shape::Text, height: 1, build_height: 1, ..joined }.within_limits();
         }
         joined.within_limits()
     }
@@ -173,7 +178,13 @@ impl Builder for Totals {
         let joined = first.joined(second, Shape::Choice);
         let is_one_character = |part: Measure| matches!(part.shape, Shape::Character | Shape::Class);
         if is_one_character(first) && is_one_character(second) {
-            return Ok(Measure { shape: Shape::Class, height: 1, instructions: 1, ..joined });
+            return Ok(Measure {
+                shape: Shape::Class,
+                height: 1,
+                build_height: 1,
+                instructions: 1,
+                ..joined
+            });
         }
         joined.within_limits()
     }
