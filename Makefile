@@ -1,0 +1,24 @@
+.DEFAULT_GOAL := help
+.PHONY: help run demo test lint bench
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+run: ## Serve on localhost with the example catalog; needs no cluster
+	@scripts/run.sh cargo run --locked --
+
+demo: ## Apply the examples to a real API server on loopback, and show what happens
+	@scripts/tools.sh install etcd kube-apiserver kubectl
+	@cargo test --locked --test suite cluster::demo:: -- --nocapture --quiet
+
+test: ## Run every test, installing the programs that they need into .tools
+	@scripts/test.sh
+
+lint: ## Run rustfmt, clippy and shellcheck
+	cargo fmt --all --check
+	cargo clippy --locked --all-targets -- -D warnings
+	@scripts/tools.sh run shellcheck .ci/run scripts/*.sh
+
+bench: ## Measure beside OPA, CEL and conftest; SECTIONS="reviews check" picks some
+	@scripts/tools.sh install etcd kube-apiserver opa conftest h2load
+	cargo bench --locked --bench bench -- $(SECTIONS)
