@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help run demo test lint bench
+.PHONY: help run demo test lint bench manifests image
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,3 +22,11 @@ lint: ## Run rustfmt, clippy and shellcheck
 bench: ## Measure beside OPA, CEL and conftest; SECTIONS="reviews check" picks some
 	@scripts/tools.sh install etcd kube-apiserver opa conftest h2load
 	cargo bench --locked --bench bench -- $(SECTIONS)
+
+manifests: ## Render the plain manifests from the chart
+	@scripts/render-manifests.sh
+
+IMAGE ?= rolegate:$(shell sed -n 's/^appVersion: //p' manifests/chart/Chart.yaml)
+CONTAINER_TOOL ?= docker
+image: ## Build the container image; IMAGE=registry.example.com/rolegate:0.1.0 names it
+	$(CONTAINER_TOOL) build --tag $(IMAGE) .

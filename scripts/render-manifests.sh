@@ -2,15 +2,16 @@
 # Renders the plain manifests from the chart, into manifests/ or the folder given.
 set -euo pipefail
 
-manifests=$(dirname "$0")/../manifests
+scripts=$(dirname "$0")
+manifests=$scripts/../manifests
 out=${1:-$manifests}
 namespace=rolegate-system
 notice='# Generated from manifests/chart by "make manifests". Do not edit.'
 
 # Helm versions differ in the blank lines that they leave.
 render() {
-  helm template rolegate "$manifests/chart" --namespace "$namespace" --kube-version 1.28.0 \
-    --set image.repository=rolegate "$@" | grep -v -e '^# Source: ' -e '^$'
+  "$scripts/tools.sh" run helm template rolegate "$manifests/chart" --namespace "$namespace" \
+    --kube-version 1.28.0 --set image.repository=rolegate "$@" | grep -v -e '^# Source: ' -e '^$'
 }
 
 {
