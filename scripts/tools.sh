@@ -2,6 +2,7 @@
 # Finds the outside programs that tests use, and installs absent ones from conda-forge into .tools.
 #
 #   tools.sh install NAME...      install what is absent; fail if one cannot be had
+#   tools.sh pin NAME             install the pinned version even if another is present
 #   tools.sh missing NAME...      print those that are absent
 #   tools.sh run NAME [ARG...]    install one if need be, and run it
 set -euo pipefail
@@ -66,10 +67,11 @@ install() {
 
 case ${1:-} in
   install) install "${@:2}" ;;
+  pin) install_from_conda "$2" ;;
   missing) for name in "${@:2}"; do is_present "$name" || echo "$name"; done ;;
   run) install "$2" && exec "${@:2}" ;;
   *)
-    echo "usage: $0 install NAME... | missing NAME... | run NAME [ARG...]" >&2
+    echo "usage: $0 install NAME... | pin NAME | missing NAME... | run NAME [ARG...]" >&2
     exit 2
     ;;
 esac

@@ -1,6 +1,7 @@
 //! A real etcd and kube-apiserver, and kube-controller-manager if asked.
 
 use std::ffi::OsString;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
@@ -151,11 +152,16 @@ impl ControlPlane {
 
     /// Writes a kubeconfig for a user's name or a service account's token.
     pub fn kubeconfig(&self, token: &str) -> PathBuf {
+        self.kubeconfig_at(self.url(), token)
+    }
+
+    /// The same for another way to this API server.
+    pub fn kubeconfig_at(&self, url: &str, token: &str) -> PathBuf {
         let ca = BASE64_STANDARD.encode(&self.certificate.ca_pem);
         let config = json!({
             "apiVersion": "v1",
             "kind": "Config",
-            "clusters": [{"name": "test", "cluster": {"server": self.url(), "certificate-authority-data": ca}}],
+            "clusters": [{"name": "test", "cluster": {"server": url, "certificate-authority-data": ca}}],
             "users": [{"name": "test", "user": {"token": token}}],
             "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
             "current-context": "test",
@@ -167,9 +173,12 @@ impl ControlPlane {
         &self.http.base_url
     }
 
-    /// A client of etcd's JSON gateway.
-    pub fn etcd(&self) -> Http {
-        Http::plain(format!("http://{}", self.ports[1]))
+    pub fn address(&self) -> SocketAddr {
+        self.ports[0].address()
+    }
+
+    pub fn ca_pem(&self) -> &str {
+        &self.certificate.ca_pem
     }
 
     /// A token of a service account that exists.

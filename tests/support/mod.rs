@@ -11,6 +11,7 @@ mod files;
 mod http;
 mod kubectl;
 mod metrics;
+pub mod objects;
 mod port;
 mod process;
 mod prometheus;

@@ -3,37 +3,15 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::{ControlPlane, Rolegate, eventually, yaml};
+use super::{ControlPlane, Rolegate, eventually, objects_in, project_path, yaml};
 
 pub const SERVICE_NAME: &str = "rolegate";
-pub const SERVICE_NAMESPACE: &str = "rolegate";
+pub const SERVICE_NAMESPACE: &str = "rolegate-system";
 /// The name that the API server expects in the certificate.
-pub const SERVICE_HOST: &str = "rolegate.rolegate.svc";
+pub const SERVICE_HOST: &str = "rolegate.rolegate-system.svc";
 
 fn configurations() -> Vec<Value> {
-    let configuration = |kind: &str, path: &str, operations: &[&str]| {
-        json!({
-            "apiVersion": "admissionregistration.k8s.io/v1",
-            "kind": kind,
-            "metadata": {"name": "rolegate"},
-            "webhooks": [{
-                "name": format!("{path}.rolegate.io"),
-                "admissionReviewVersions": ["v1"],
-                "sideEffects": "None",
-                "clientConfig": {"service": {"path": format!("/{path}")}},
-                "rules": [
-                    {"apiGroups": ["auth.alauda.io"], "apiVersions": ["v1beta1"], "operations": operations,
-                     "resources": ["roletemplates", "functionresources"]},
-                    {"apiGroups": ["clusterpulse.io"], "apiVersions": ["v1alpha1"],
-                     "operations": ["CREATE", "UPDATE"], "resources": ["monitoraccesspolicies"]},
-                ],
-            }],
-        })
-    };
-    vec![
-        configuration("MutatingWebhookConfiguration", "mutate", &["CREATE", "UPDATE"]),
-        configuration("ValidatingWebhookConfiguration", "validate", &["CREATE", "UPDATE", "DELETE"]),
-    ]
+    objects_in(project_path("manifests/webhooks.yaml"))
 }
 
 /// Gains a label if mutation is in effect, and a warning if validation is.
@@ -82,8 +60,6 @@ impl ControlPlane {
         for webhook in configurations.iter_mut().flat_map(|each| each["webhooks"].as_array_mut().unwrap()) {
             let client = &mut webhook["clientConfig"];
             client["caBundle"] = BASE64_STANDARD.encode(ca_pem).into();
-            client["service"]["name"] = SERVICE_NAME.into();
-            client["service"]["namespace"] = SERVICE_NAMESPACE.into();
             client["service"]["port"] = port.into();
         }
         configurations
