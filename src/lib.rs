@@ -13,8 +13,13 @@
     )
 )]
 
+pub mod budget;
+pub mod catalog;
 pub mod cli;
 pub mod cluster;
 pub mod manifests;
+pub mod model;
 pub mod pattern;
+pub mod rbac;
+pub mod text;
 pub mod tls;

@@ -1,0 +1,300 @@
+//! One pass from JSON text to the model, noting faults instead of stopping at them.
+//!
+//! No tree is built. Whatever the model does not ask for is skipped without recursion, so the depth of the
+//! stack is that of the schema, not of the input.
+
+use std::cell::{Cell, RefCell};
+use std::fmt::{self, Display, Formatter};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::marker::PhantomData;
+
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::text::{Key, Text};
+
+/// Something in an object that does not fit its schema.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// The field path, such as `spec.rules[3].verbs`.
+    pub path: String,
+    /// What is wrong there.
+    pub problem: Problem,
+}
+
+/// The ways of not fitting a schema.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Problem {
+    /// A value of another JSON type.
+    WrongType {
+        /// What the schema asks for, with its article.
+        expected: &'static str,
+        /// What is there, with its article.
+        found: &'static str,
+    },
+    /// A required field is absent or null.
+    Missing,
+    /// A field that the schema lacks.
+    Unknown {
+        /// The field's name.
+        key: Text,
+        /// The fields that can stand there.
+        known: &'static [&'static str],
+        /// A hash of the value, so that a change to it is a change to the object.
+        digest: u64,
+    },
+    /// The JSON parser gave up, for this reason.
+    Unreadable(String),
+    /// More values or faults than one review reads.
+    TooLarge,
+}
+
+/// The faults found so far, and how much more may be read.
+pub struct Decoder {
+    faults: RefCell<Vec<Fault>>,
+    values_left: Cell<usize>,
+    max_faults: usize,
+}
+
+impl Decoder {
+    pub fn new(max_values: usize, max_faults: usize) -> Self {
+        Self { faults: RefCell::default(), values_left: Cell::new(max_values), max_faults }
+    }
+
+    /// The place of the top-level field `name`.
+    pub fn at<'a>(&'a self, name: &'a str) -> At<'a> {
+        At { decoder: self, parent: None, step: Step::Field(name) }
+    }
+
+    /// Reads `json` as the top-level field `name`.
+    pub fn read<T: Decode>(&self, name: &str, json: &str) -> T {
+        let at = self.at(name);
+        let outcome = at.seed().deserialize(&mut serde_json::Deserializer::from_str(json));
+        outcome.map(Option::unwrap_or_default).unwrap_or_else(|error| {
+            let problem = if self.values_left.get() == 0 {
+                Problem::TooLarge
+            } else {
+                Problem::Unreadable(error.to_string())
+            };
+            self.faults.replace(vec![Fault { path: name.into(), problem }]);
+            T::default()
+        })
+    }
+
+    pub fn into_faults(self) -> Vec<Fault> {
+        self.faults.into_inner()
+    }
+}
+
+/// A place in the object being read. It lives on the stack, and becomes text only for a fault.
+#[derive(Clone, Copy)]
+pub struct At<'a> {
+    decoder: &'a Decoder,
+    parent: Option<&'a At<'a>>,
+    step: Step<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Field(&'a str),
+    Item(usize),
+}
+
+impl At<'_> {
+    pub fn field<'b>(&'b self, name: &'b str) -> At<'b> {
+        At { decoder: self.decoder, parent: Some(self), step: Step::Field(name) }
+    }
+
+    pub fn item(&self, index: usize) -> At<'_> {
+        At { decoder: self.decoder, parent: Some(self), step: Step::Item(index) }
+    }
+
+    /// Reads the value here: `None` for null, and the default, with a fault, for the wrong type.
+    pub fn seed<T: Decode>(&self) -> Seed<'_, T> {
+        Seed(self, PhantomData)
+    }
+
+    #[cold]
+    pub fn fault(&self, problem: Problem) {
+        let mut faults = self.decoder.faults.borrow_mut();
+        faults.push(Fault { path: self.to_string(), problem });
+        if faults.len() > self.decoder.max_faults {
+            self.decoder.values_left.set(0);
+        }
+    }
+
+    /// Notes `value` as that of an unknown field `key` under this place. Null means absent here too.
+    pub fn unknown<E: Error>(
+        &self,
+        key: &str,
+        value: &RawValue,
+        known: &'static [&'static str],
+    ) -> Result<(), E> {
+        if value.get() != "null" {
+            let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(value.get());
+            self.field(key).fault(Problem::Unknown { key: key.into(), known, digest });
+        }
+        self.count_value()
+    }
+
+    pub fn count_value<E: Error>(&self) -> Result<(), E> {
+        let left =
+            self.decoder.values_left.get().checked_sub(1).ok_or_else(|| E::custom("too many values"))?;
+        self.decoder.values_left.set(left);
+        Ok(())
+    }
+}
+
+impl Display for At<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        self.parent.map_or(Ok(()), |parent| parent.fmt(out))?;
+        match self.step {
+            Step::Field(name) if self.parent.is_none() => out.write_str(name),
+            Step::Field(name) => Key(name).fmt(out),
+            Step::Item(index) => write!(out, "[{index}]"),
+        }
+    }
+}
+
+/// A type of the model. Each method reads one JSON type, and returns `None` if that is not this type's.
+pub trait Decode: Default {
+    /// The JSON type that it is written as, with its article.
+    const EXPECTED: &'static str;
+
+    /// Reads a string.
+    fn from_text(_: &str) -> Option<Self> {
+        None
+    }
+
+    /// Reads `true` or `false`.
+    fn from_flag(_: bool) -> Option<Self> {
+        None
+    }
+
+    /// Reads a whole number.
+    fn from_integer(_: i64) -> Option<Self> {
+        None
+    }
+
+    /// Reads a list.
+    fn from_items<'de, A: SeqAccess<'de>>(items: A, _: &At<'_>) -> Result<Option<Self>, A::Error> {
+        IgnoredAny.visit_seq(items).map(|_| None)
+    }
+
+    /// Reads a map.
+    fn from_fields<'de, A: MapAccess<'de>>(fields: A, _: &At<'_>) -> Result<Option<Self>, A::Error> {
+        IgnoredAny.visit_map(fields).map(|_| None)
+    }
+}
+
+pub struct Seed<'a, T>(&'a At<'a>, PhantomData<T>);
+
+impl<T: Decode> Seed<'_, T> {
+    fn settle(self, value: Option<T>, found: &'static str) -> Option<T> {
+        value.or_else(|| {
+            self.0.fault(Problem::WrongType { expected: T::EXPECTED, found });
+            Some(T::default())
+        })
+    }
+}
+
+impl<'de, T: Decode> DeserializeSeed<'de> for Seed<'_, T> {
+    type Value = Option<T>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Option<T>, D::Error> {
+        self.0.count_value()?;
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de, T: Decode> Visitor<'de> for Seed<'_, T> {
+    type Value = Option<T>;
+
+    fn expecting(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        out.write_str(T::EXPECTED)
+    }
+
+    fn visit_unit<E>(self) -> Result<Option<T>, E> {
+        Ok(None)
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Option<T>, E> {
+        Ok(self.settle(T::from_text(text), "a string"))
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<Option<T>, E> {
+        Ok(self.settle(T::from_flag(flag), "a boolean"))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Option<T>, E> {
+        Ok(self.settle(T::from_integer(number), "a number"))
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Option<T>, E> {
+        self.visit_i64(number.try_into().unwrap_or(i64::MAX))
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Option<T>, E> {
+        if number.fract() == 0.0 {
+            self.visit_i64(number as i64)
+        } else {
+            Ok(self.settle(None, "a fraction"))
+        }
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Option<T>, A::Error> {
+        T::from_items(items, self.0).map(|value| self.settle(value, "a list"))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Option<T>, A::Error> {
+        T::from_fields(fields, self.0).map(|value| self.settle(value, "a map"))
+    }
+}
+
+/// A map key, borrowed from the input unless it holds an escape.
+#[derive(serde::Deserialize)]
+pub struct FieldName<'a>(#[serde(borrow)] pub std::borrow::Cow<'a, str>);
+
+/// Implements [`Decode`] for a struct from its JSON field names.
+///
+/// An absent field keeps its value from `Default`. A `closed` record notes unknown fields and an `open` one
+/// skips them. `then` names a method that finishes the value.
+macro_rules! record {
+    ($mode:ident $type:ty { $($key:literal => $($field:tt).+ $(($required:ident))?),* $(,)? } $(then $finish:ident)?) => {
+        impl $crate::model::Decode for $type {
+            const EXPECTED: &'static str = "a map";
+
+            fn from_fields<'de, A: serde::de::MapAccess<'de>>(
+                mut fields: A,
+                at: &$crate::model::decode::At<'_>,
+            ) -> Result<Option<Self>, A::Error> {
+                let mut record = Self::default();
+                let mut missing = [$(($key, record!(@is $($required)?))),*];
+                while let Some($crate::model::decode::FieldName(name)) = fields.next_key()? {
+                    match &*name {
+                        $($key => if let Some(value) = fields.next_value_seed(at.field($key).seed())? {
+                            record.$($field).+ = value;
+                            missing.iter_mut().filter(|(key, _)| *key == $key).for_each(|entry| entry.1 = false);
+                        },)*
+                        _ => record!(@other $mode, fields, at, name, [$($key),*]),
+                    }
+                }
+                for (key, _) in missing.into_iter().filter(|entry| entry.1) {
+                    at.field(key).fault($crate::model::Problem::Missing);
+                }
+                $(record.$finish();)?
+                Ok(Some(record))
+            }
+        }
+    };
+    (@is required) => { true };
+    (@is) => { false };
+    (@other closed, $fields:ident, $at:ident, $name:ident, $known:expr) => {
+        $at.unknown(&$name, $fields.next_value()?, &$known)?
+    };
+    (@other open, $fields:ident, $at:ident, $name:ident, $known:expr) => {
+        $fields.next_value().map(|serde::de::IgnoredAny| ())?
+    };
+}
+
+pub(super) use record;

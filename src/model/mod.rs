@@ -1,0 +1,38 @@
+//! The objects as rolegate reads them: one file a kind, over one tolerant decoder.
+//!
+//! Decoding never stops at a bad field. It notes a [`Fault`], puts the default in its place and goes on, so
+//! one answer can name every fault. Equality is "as read": an old spelling equals its new one.
+
+mod cluster_role;
+mod decode;
+mod function_resource;
+mod kind;
+pub mod labels;
+mod metric_source;
+mod object;
+mod policy;
+mod role_template;
+mod selector;
+mod user_binding;
+mod validity;
+mod values;
+
+pub use cluster_role::{BindingBody, ClusterRole, ClusterRoleBinding, ClusterRoleBody, PolicyRule, Targets};
+pub use decode::{Decode, Fault, Problem};
+pub use function_resource::{
+    BindCluster, BindScope, Binding, FunctionResource, FunctionSpec, NamespacePart, ResourceRule,
+};
+pub use kind::Kind;
+pub use metric_source::{MetricSource, SourceSpec};
+pub use object::{AnyObject, Document, MAX_FAULTS, MAX_VALUES, Metadata, Object, Principal, User};
+pub use policy::{
+    Aggregations, BuiltInType, ClusterDefault, ClusterRule, ClusterSelector, Effect, FilterLists, Filters,
+    Policy, PolicySpec, Resources, TypeAccess, Visibility,
+};
+pub use role_template::{
+    AggregationRule, AggregationScope, CustomRule, Level, Reference, RoleSpec, RoleTemplate, Verb,
+};
+pub use selector::{Expression, LabelSelector, Operator};
+pub use user_binding::{UserBinding, UserBindingSpec};
+pub use validity::{Moment, Validity};
+pub use values::{Choice, Labels, List, Map, Spelling, Vocabulary};

@@ -1,0 +1,155 @@
+use std::fmt::Write;
+
+use serde::de::{MapAccess, SeqAccess};
+use serde_json::value::RawValue;
+use strum::{EnumString, IntoStaticStr, VariantNames};
+
+use crate::model::decode::{At, FieldName, record};
+use crate::model::{Choice, Decode, Labels, List, Map, Vocabulary};
+use crate::text::Text;
+
+/// A rule's `resources`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Resources {
+    /// What is shown of each type.
+    pub types: List<TypeAccess>,
+    /// The content, where this was the map of ClusterPulse 0.x. It is only ever compared.
+    pub legacy: Option<String>,
+}
+
+impl Decode for Resources {
+    const EXPECTED: &'static str = "a list";
+
+    fn from_items<'de, A: SeqAccess<'de>>(items: A, at: &At<'_>) -> Result<Option<Self>, A::Error> {
+        Ok(List::from_items(items, at)?.map(|types| Self { types, legacy: None }))
+    }
+
+    fn from_fields<'de, A: MapAccess<'de>>(mut fields: A, _: &At<'_>) -> Result<Option<Self>, A::Error> {
+        let mut content = String::new();
+        while let Some((FieldName(key), value)) = fields.next_entry::<_, &RawValue>()? {
+            write!(content, "{key:?}{value}").map_err(serde::de::Error::custom)?;
+        }
+        Ok(Some(Self { types: List::default(), legacy: Some(content) }))
+    }
+}
+
+/// What is shown of one type.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TypeAccess {
+    /// `type`: a [`BuiltInType`], or a MetricSource's `resourceTypeName`.
+    pub name: Text,
+    /// All, none or some.
+    pub visibility: Choice<Visibility>,
+    /// Which ones.
+    pub filters: Filters,
+    /// Which aggregations.
+    pub aggregations: Aggregations,
+}
+
+impl Default for TypeAccess {
+    fn default() -> Self {
+        Self {
+            name: Text::default(),
+            visibility: Choice::Known(Visibility::All),
+            filters: Filters::default(),
+            aggregations: Aggregations::default(),
+        }
+    }
+}
+
+record!(closed TypeAccess {
+    "type" => name (required),
+    "visibility" => visibility,
+    "filters" => filters,
+    "aggregations" => aggregations,
+});
+
+/// The types that ClusterPulse collects without a MetricSource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+#[expect(missing_docs, reason = "each is the type of that name")]
+pub enum BuiltInType {
+    Nodes,
+    Namespaces,
+    Pods,
+    Operators,
+    Alerts,
+    Events,
+}
+
+impl BuiltInType {
+    /// Whether its objects have a namespace for a `namespaces` filter to look at.
+    pub fn is_namespaced(self) -> bool {
+        matches!(self, Self::Pods | Self::Operators | Self::Events)
+    }
+}
+
+/// How much of a type is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Visibility {
+    /// Everything, though filters still apply.
+    All,
+    /// Nothing.
+    None,
+    /// What passes the filters.
+    Filtered,
+}
+
+impl Vocabulary for Visibility {}
+
+/// Conditions that a resource must all pass.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filters {
+    /// On its namespace.
+    pub namespaces: Option<FilterLists>,
+    /// On its name.
+    pub names: Option<FilterLists>,
+    /// On the fields that its MetricSource extracts.
+    pub fields: Map<FilterLists>,
+    /// Labels that it must have.
+    pub labels: Labels,
+}
+
+record!(closed Filters {
+    "namespaces" => namespaces,
+    "names" => names,
+    "fields" => fields,
+    "labels" => labels,
+});
+
+impl Filters {
+    /// Whether no filter is written.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// One filter. Denied beats allowed, and with nothing allowed everything not denied is.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FilterLists {
+    /// Literals and wildcards that pass.
+    pub allowed: List<Text>,
+    /// Literals and wildcards that do not.
+    pub denied: List<Text>,
+}
+
+record!(closed FilterLists { "allowed" => allowed, "denied" => denied });
+
+/// Which aggregations of a custom type are shown.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Aggregations {
+    /// Only these.
+    pub include: List<Text>,
+    /// All but these.
+    pub exclude: List<Text>,
+}
+
+record!(closed Aggregations { "include" => include, "exclude" => exclude });
+
+impl Aggregations {
+    /// Whether it restricts nothing.
+    pub fn is_empty(&self) -> bool {
+        self.include.is_empty() && self.exclude.is_empty()
+    }
+}

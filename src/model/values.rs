@@ -1,0 +1,216 @@
+//! The strings, lists, maps and enumerations that the kinds are made of.
+
+use std::fmt::{self, Display, Formatter};
+use std::str::FromStr;
+
+use serde::de::{MapAccess, SeqAccess};
+
+use super::decode::{At, Decode, FieldName, Problem};
+use crate::text::Text;
+
+/// A list. Absent and empty are the same.
+pub type List<T> = Box<[T]>;
+
+/// An object's labels, or those that a selector asks for.
+pub type Labels = Map<Text>;
+
+/// A map, sorted by key. Most hold a handful of entries, and the catalog holds many thousand maps.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Map<V>(List<(Text, V)>);
+
+impl<V> Map<V> {
+    /// The value under `key`.
+    pub fn get(&self, key: &str) -> Option<&V> {
+        let index = self.0.binary_search_by(|(held, _)| held.as_str().cmp(key)).ok()?;
+        self.0.get(index).map(|(_, value)| value)
+    }
+
+    /// The entries, in the order of their keys.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Text, &V)> + Clone {
+        self.0.iter().map(|(key, value)| (key, value))
+    }
+
+    /// Whether there are no entries.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl<V> FromIterator<(Text, V)> for Map<V> {
+    /// Of two entries with one key the last wins, as in Kubernetes.
+    fn from_iter<I: IntoIterator<Item = (Text, V)>>(entries: I) -> Self {
+        let mut entries = Vec::from_iter(entries);
+        entries.reverse();
+        entries.sort_by(|left, right| left.0.cmp(&right.0));
+        entries.dedup_by(|later, kept| later.0 == kept.0);
+        Self(entries.into())
+    }
+}
+
+/// The words that a field takes.
+pub trait Vocabulary:
+    Copy + PartialEq + FromStr + Into<&'static str> + strum::VariantNames + 'static
+{
+    /// Old spellings, each with the word that it is read as.
+    const LEGACY: &'static [(&'static str, Self)] = &[];
+}
+
+/// What was written in a field that takes one of a few words.
+#[derive(Clone, Debug)]
+pub enum Choice<T> {
+    /// One of the words.
+    Known(T),
+    /// An old spelling of one, and how it was written.
+    Legacy(T, &'static str),
+    /// Anything else, which a rule will refuse.
+    Other(Text),
+}
+
+impl<T: Vocabulary> Choice<T> {
+    /// The word, in either spelling.
+    pub fn known(&self) -> Option<T> {
+        match self {
+            Self::Known(word) | Self::Legacy(word, _) => Some(*word),
+            Self::Other(_) => None,
+        }
+    }
+
+    /// Whether this is `word`, in either spelling.
+    pub fn is(&self, word: T) -> bool {
+        self.known() == Some(word)
+    }
+
+    /// The text, in today's spelling.
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Known(word) | Self::Legacy(word, _) => (*word).into(),
+            Self::Other(text) => text,
+        }
+    }
+}
+
+impl<T: Vocabulary> From<&str> for Choice<T> {
+    fn from(text: &str) -> Self {
+        text.parse().map(Self::Known).unwrap_or_else(|_| {
+            match T::LEGACY.iter().find(|(old, _)| *old == text) {
+                Some((old, word)) => Self::Legacy(*word, old),
+                None => Self::Other(text.into()),
+            }
+        })
+    }
+}
+
+impl<T: Vocabulary> Default for Choice<T> {
+    fn default() -> Self {
+        "".into()
+    }
+}
+
+impl<T: Vocabulary> PartialEq for Choice<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str()
+    }
+}
+
+impl<T: Vocabulary> Eq for Choice<T> {}
+
+impl<T: Vocabulary> std::hash::Hash for Choice<T> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.as_str().hash(state);
+    }
+}
+
+impl<T: Vocabulary> Display for Choice<T> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        out.write_str(self.as_str())
+    }
+}
+
+/// A note on how something was written. It takes no part in comparing objects.
+#[derive(Clone, Debug, Default)]
+pub struct Spelling<T>(pub T);
+
+impl<T> PartialEq for Spelling<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Decode for Text {
+    const EXPECTED: &'static str = "a string";
+
+    fn from_text(text: &str) -> Option<Self> {
+        Some(text.into())
+    }
+}
+
+impl<T: Vocabulary> Decode for Choice<T> {
+    const EXPECTED: &'static str = "a string";
+
+    fn from_text(text: &str) -> Option<Self> {
+        Some(text.into())
+    }
+}
+
+impl Decode for bool {
+    const EXPECTED: &'static str = "true or false";
+
+    fn from_flag(flag: bool) -> Option<Self> {
+        Some(flag)
+    }
+}
+
+impl Decode for i64 {
+    const EXPECTED: &'static str = "a whole number";
+
+    fn from_integer(number: i64) -> Option<Self> {
+        Some(number)
+    }
+}
+
+/// For the fields where being there at all means something.
+impl<T: Decode> Decode for Option<T> {
+    const EXPECTED: &'static str = T::EXPECTED;
+
+    fn from_text(text: &str) -> Option<Self> {
+        T::from_text(text).map(Some)
+    }
+
+    fn from_flag(flag: bool) -> Option<Self> {
+        T::from_flag(flag).map(Some)
+    }
+
+    fn from_fields<'de, A: MapAccess<'de>>(fields: A, at: &At<'_>) -> Result<Option<Self>, A::Error> {
+        Ok(T::from_fields(fields, at)?.map(Some))
+    }
+}
+
+impl<T: Decode> Decode for List<T> {
+    const EXPECTED: &'static str = "a list";
+
+    fn from_items<'de, A: SeqAccess<'de>>(mut items: A, at: &At<'_>) -> Result<Option<Self>, A::Error> {
+        let mut list = Vec::new();
+        while let Some(item) = items.next_element_seed(at.item(list.len()).seed())? {
+            // A null item keeps its place, so that the paths of those after it stay right.
+            list.push(item.unwrap_or_else(|| {
+                at.item(list.len()).fault(Problem::WrongType { expected: T::EXPECTED, found: "null" });
+                T::default()
+            }));
+        }
+        Ok(Some(list.into()))
+    }
+}
+
+impl<V: Decode> Decode for Map<V> {
+    const EXPECTED: &'static str = "a map";
+
+    fn from_fields<'de, A: MapAccess<'de>>(mut fields: A, at: &At<'_>) -> Result<Option<Self>, A::Error> {
+        let mut entries = Vec::new();
+        while let Some(FieldName(key)) = fields.next_key()? {
+            if let Some(value) = fields.next_value_seed(at.field(&key).seed())? {
+                entries.push((key.into(), value));
+            }
+        }
+        Ok(Some(entries.into_iter().collect()))
+    }
+}

@@ -1,0 +1,126 @@
+use std::fmt::{self, Display, Formatter};
+
+use super::Permissions;
+use crate::text::{Quoted, Text};
+
+/// One verb on one target: the unit that Kubernetes compares rules in.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Permission {
+    /// What is acted on.
+    pub target: Target,
+    /// What is done to it.
+    pub verb: Text,
+}
+
+/// What a [`Permission`] is about.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Target {
+    /// Objects of one resource.
+    Resource {
+        /// The API group; empty for the core group.
+        group: Text,
+        /// The resource, maybe with a `/subresource`.
+        resource: Text,
+        /// One object, or all of them.
+        name: Option<Text>,
+    },
+    /// A path outside the resource API.
+    Url(Text),
+}
+
+impl Permission {
+    /// `verb` on every object of a resource.
+    pub fn on(verb: &str, group: &str, resource: &str) -> Self {
+        let target = Target::Resource { group: group.into(), resource: resource.into(), name: None };
+        Self { target, verb: verb.into() }
+    }
+}
+
+impl Display for Permission {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, "{} on ", Quoted(&self.verb))?;
+        match &self.target {
+            Target::Url(url) => write!(out, "URL {}", Quoted(url)),
+            Target::Resource { group, resource, name } => {
+                let dot = if group.is_empty() { "" } else { "." };
+                Quoted(&format!("{resource}{dot}{group}")).fmt(out)?;
+                name.as_ref().map_or(Ok(()), |name| write!(out, " named {}", Quoted(name)))
+            }
+        }
+    }
+}
+
+/// The five lists of a rule, each with its own meaning of "this entry covers that one".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Axis {
+    Verb,
+    Group,
+    Resource,
+    Name,
+    Url,
+}
+
+impl Axis {
+    pub(super) const ALL: [Self; 5] = [Self::Verb, Self::Group, Self::Resource, Self::Name, Self::Url];
+
+    pub(super) fn of(self, rule: Permissions<'_>) -> &[Text] {
+        match self {
+            Self::Verb => rule.verbs,
+            Self::Group => &rule.targets.groups,
+            Self::Resource => &rule.targets.resources,
+            Self::Name => &rule.targets.names,
+            Self::Url => &rule.targets.urls,
+        }
+    }
+
+    /// How a held entry is filed.
+    pub(super) fn held(self, entry: &str) -> Reach<'_> {
+        match self {
+            Self::Verb | Self::Group | Self::Resource if entry == "*" => Reach::Any,
+            Self::Resource => entry.strip_prefix("*/").map_or(Reach::Exact(entry), Reach::Subresource),
+            Self::Url if entry.ends_with('*') => Reach::Prefix(entry.trim_end_matches('*')),
+            _ => Reach::Exact(entry),
+        }
+    }
+
+    /// The filings of every held entry that covers `wanted`, URL prefixes aside. `None` is "every name".
+    pub(super) fn covering(self, wanted: Option<&str>) -> impl Iterator<Item = Reach<'_>> {
+        let subresource = wanted.filter(|_| self == Self::Resource).and_then(|wanted| wanted.split_once('/'));
+        [Some(Reach::Any), wanted.map(Reach::Exact), subresource.map(|(_, name)| Reach::Subresource(name))]
+            .into_iter()
+            .flatten()
+    }
+}
+
+/// What one entry of a held rule covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Reach<'a> {
+    /// `*`, or no `resourceNames`.
+    Any,
+    Exact(&'a str),
+    /// `*/scale`: that subresource of any resource.
+    Subresource(&'a str),
+    /// `/apis/*`: any URL that starts so.
+    Prefix(&'a str),
+}
+
+impl Permissions<'_> {
+    /// Whether this one rule covers `wanted`. To ask about many, build a [`super::Cover`].
+    pub fn allows(self, wanted: &Permission) -> bool {
+        let covers = |axis: Axis, wanted: Option<&str>| {
+            axis.of(self).iter().map(|entry| axis.held(entry)).any(|held| match held {
+                Reach::Prefix(prefix) => wanted.is_some_and(|url| url.starts_with(prefix)),
+                _ => axis.covering(wanted).any(|reach| reach == held),
+            })
+        };
+        covers(Axis::Verb, Some(&wanted.verb))
+            && match &wanted.target {
+                Target::Url(url) => covers(Axis::Url, Some(url)),
+                Target::Resource { group, resource, name } => {
+                    covers(Axis::Group, Some(group))
+                        && covers(Axis::Resource, Some(resource))
+                        && (self.targets.names.is_empty() || covers(Axis::Name, name.as_deref()))
+                }
+            }
+    }
+}
