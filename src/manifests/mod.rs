@@ -6,7 +6,9 @@
 //!
 //! A tree is dropped once its JSON is written, and built again only if a position is asked for.
 
+mod catalog;
 mod files;
+mod flaws;
 mod limits;
 mod object;
 mod parse;
@@ -21,6 +23,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub use catalog::load_catalog;
+pub use flaws::{Flaw, FlawSort};
 pub use object::Object;
 pub use problem::Problem;
 pub use source::{Excerpt, Location};

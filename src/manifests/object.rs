@@ -5,11 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use compact_str::CompactString;
 
+use super::flaws::{self, Flaw};
 use super::limits::AliasBudget;
 use super::parse::{self, Tree};
 use super::problem::Fault;
 use super::source::{Location, Source};
 use super::tree::{Entry, Node, Value};
+use crate::model::Kind;
 
 /// One Kubernetes object of any kind. A field that is absent, empty or not text is `None`.
 #[derive(Debug)]
@@ -18,6 +20,8 @@ pub struct Object {
     pub api_version: Option<CompactString>,
     /// Its `kind`.
     pub kind: Option<CompactString>,
+    /// Its kind, if rolegate knows that kind under that `apiVersion`.
+    pub known_kind: Option<Kind>,
     /// Its `metadata.namespace`.
     pub namespace: Option<CompactString>,
     /// Its `metadata.name`.
@@ -28,7 +32,7 @@ pub struct Object {
     span: Range<usize>,
     /// Its index in the `items` of each list around it.
     route: Vec<usize>,
-    repeated_keys: Vec<Range<usize>>,
+    flaws: Vec<Flaw>,
 }
 
 #[derive(Debug)]
@@ -54,9 +58,9 @@ impl Object {
         self.find(path, true)
     }
 
-    /// Where a key replaces an earlier one of the same mapping.
-    pub fn repeated_keys(&self) -> impl Iterator<Item = Location> {
-        self.repeated_keys.iter().map(|span| self.document.source.locate(span.clone()))
+    /// What would stop it before any webhook, and where. Kinds that rolegate does not know have none.
+    pub fn flaws(&self) -> impl ExactSizeIterator<Item = (&Flaw, Location)> {
+        self.flaws.iter().map(|flaw| (flaw, self.document.source.locate(flaw.span.clone())))
     }
 
     fn find(&self, path: &str, prefer_key: bool) -> Location {
@@ -126,6 +130,8 @@ impl Collector<'_> {
         let metadata = |key| node.get("metadata")?.text(key).map(Into::into);
         let repeated = &self.tree.repeated_keys;
         let from = |offset| repeated.partition_point(|key| key.start < offset);
+        let repeated = repeated.get(from(node.span.start)..from(node.span.end)).unwrap_or_default();
+        let (known_kind, flaws) = flaws::inspect(node, repeated);
         self.objects.push(Object {
             api_version: node.text("apiVersion").map(Into::into),
             kind: node.text("kind").map(Into::into),
@@ -135,10 +141,8 @@ impl Collector<'_> {
             document: Arc::clone(&self.document),
             span: node.span.clone(),
             route,
-            repeated_keys: repeated
-                .get(from(node.span.start)..from(node.span.end))
-                .unwrap_or_default()
-                .to_vec(),
+            flaws,
+            known_kind,
         });
         Ok(())
     }

@@ -32,6 +32,20 @@ pub struct Entry {
     pub node: Node,
 }
 
+impl Value {
+    /// Its type, with the article.
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "a boolean",
+            Self::Integer(_) | Self::Float(_) => "a number",
+            Self::String(_) => "a string",
+            Self::List(_) => "a list",
+            Self::Mapping(_) => "a map",
+        }
+    }
+}
+
 impl Node {
     pub fn entries(&self) -> &[Entry] {
         if let Value::Mapping(entries) = &self.value { entries } else { &[] }

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use rolegate::manifests::{self, Manifests, Object};
+use rolegate::manifests::{self, FlawSort, Manifests, Object};
+
+use crate::support::Scratch;
 
 const ROLE: &str = "\
 # A role.
@@ -150,9 +152,30 @@ fn rejects_input_past_a_limit() {
 
 #[test]
 fn notes_a_repeated_key_but_not_an_overridden_merge() {
-    let read = objects("kind: List\nitems:\n- {kind: K, <<: {a: 1}, a: 2}\n- {kind: K, a: 1,\n   a: 2}\n");
-    let lines = |object: &Object| object.repeated_keys().map(|key| key.line).collect::<Vec<_>>();
-    assert_eq!((lines(&read[0]), lines(&read[1])), (vec![], vec![5]));
+    let read = objects(
+        "apiVersion: auth.alauda.io/v1beta1\nkind: RoleTemplateList\nitems:\n\
+         - metadata: {<<: {name: a}, name: b}\n- metadata: {name: a,\n    name: b}\n",
+    );
+    let flaws = |object: &Object| object.flaws().map(|(flaw, at)| (flaw.sort, at.line)).collect::<Vec<_>>();
+    assert_eq!((flaws(&read[0]), flaws(&read[1])), (vec![], vec![(FlawSort::RepeatedKey, 6)]));
+}
+
+#[test]
+fn rejects_a_catalog_that_would_lack_something() {
+    let scratch = Scratch::new();
+    let role = ROLE.replace("описание", "note");
+    let good = scratch.write("good.yaml", &role);
+    let catalog = manifests::load_catalog(std::slice::from_ref(&good)).unwrap();
+    assert_eq!(catalog.roles().unwrap().get("team-dev").unwrap().spec.references.len(), 2);
+    for (text, cause) in [
+        (named("other"), "bad.yaml: holds no object of these kinds: RoleTemplate,"),
+        (format!("{ROLE}---\na: [\n"), "not valid YAML"),
+        (ROLE.replace("v1beta1", "v1"), "bad.yaml:2:13: apiVersion:"),
+        (role.replace("level: namespace", "level: true"), "quote it"),
+    ] {
+        let problem = manifests::load_catalog(&[good.clone(), scratch.write("bad.yaml", text)]).unwrap_err();
+        assert!(problem.to_string().contains(cause), "{problem}");
+    }
 }
 
 #[test]
