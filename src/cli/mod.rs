@@ -1,5 +1,6 @@
 //! The command line: one file a command.
 
+mod completions;
 pub mod tls;
 
 use std::process::ExitCode;
@@ -15,7 +16,9 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Completions(completions::Args),
+}
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
@@ -31,5 +34,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
-    match cli.command {}
+    match cli.command {
+        Command::Completions(args) => completions::run(args),
+    }
 }
