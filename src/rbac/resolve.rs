@@ -1,6 +1,7 @@
 //! From a RoleTemplate to the permissions that it grants, by all three methods.
 
 use std::fmt::{self, Display, Formatter};
+use std::mem::discriminant;
 
 use super::Permissions;
 use super::select::select_through_aggregation;
@@ -83,6 +84,18 @@ impl<'a> Source<'a> {
             Self::CustomRule(_) => None,
             Self::Selector { role, .. } => Some(role.name()),
         }
+    }
+}
+
+impl PartialEq for Source<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let position = |source: &Self| match *source {
+            Self::Reference { index, .. } | Self::CustomRule(index) => (0, index),
+            Self::Selector { rule, index, .. } => (rule, index),
+        };
+        discriminant(self) == discriminant(other)
+            && position(self) == position(other)
+            && self.through() == other.through()
     }
 }
 

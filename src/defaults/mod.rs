@@ -1,0 +1,16 @@
+//! What mutation adds: default labels, and today's spelling for three things in the ClusterPulse guide.
+
+mod labels;
+mod rewrites;
+
+use json_patch::jsonptr::PointerBuf;
+use json_patch::{AddOperation, PatchOperation};
+use serde_json::Value;
+
+pub use self::labels::{DefaultLabels, label_patch};
+pub use self::rewrites::{Rewrite, rewrites};
+
+/// Sets the field at `path`, whether or not it is there. The pointer type escapes `/` and `~`.
+fn set<'a>(path: impl IntoIterator<Item = &'a str>, value: Value) -> PatchOperation {
+    PatchOperation::Add(AddOperation { path: PointerBuf::from_tokens(path), value })
+}

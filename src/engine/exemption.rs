@@ -1,0 +1,91 @@
+use jiff::Timestamp;
+use serde::Deserialize;
+use wildmatch::WildMatch;
+
+use super::config::ConfigurableRule;
+use crate::model::{Kind, Metadata, User};
+use crate::rules::Rule;
+
+/// Lifts some rules, or all, where every field that it gives matches.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exemption {
+    #[serde(default, deserialize_with = "not_empty")]
+    rules: Option<Vec<ConfigurableRule>>,
+    #[serde(default, deserialize_with = "not_null")]
+    kind: Option<Kind>,
+    #[serde(default, deserialize_with = "not_empty")]
+    names: Option<Vec<Pattern>>,
+    #[serde(default, deserialize_with = "not_empty")]
+    namespaces: Option<Vec<Pattern>>,
+    #[serde(default, deserialize_with = "not_empty")]
+    users: Option<Vec<Pattern>>,
+    #[serde(default, deserialize_with = "not_empty")]
+    groups: Option<Vec<Pattern>>,
+    pub reason: String,
+    #[serde(default, deserialize_with = "not_null")]
+    expires: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "String")]
+struct Pattern(WildMatch);
+
+impl From<String> for Pattern {
+    fn from(text: String) -> Self {
+        Self(WildMatch::new(&text))
+    }
+}
+
+/// A field left blank by a template must not read as "not given", which would widen the exemption.
+fn not_null<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    let value = Option::deserialize(deserializer)?;
+    value.map(Some).ok_or_else(|| serde::de::Error::custom("this is blank; give a value or remove the key"))
+}
+
+fn not_empty<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<Vec<T>>, D::Error> {
+    let list: Option<Vec<T>> = not_null(deserializer)?;
+    if list.as_ref().is_some_and(Vec::is_empty) {
+        return Err(serde::de::Error::custom("this list is empty; give an entry or remove the key"));
+    }
+    Ok(list)
+}
+
+impl Exemption {
+    /// What is wrong with it as a whole, if anything.
+    pub fn problem(&self) -> Option<&'static str> {
+        let lists = [&self.names, &self.namespaces, &self.users, &self.groups];
+        if self.reason.trim().is_empty() {
+            Some("has no reason")
+        } else if self.kind.is_some_and(|kind| !kind.is_judged()) {
+            Some("names a kind that rolegate does not judge")
+        } else if self.rules.is_none() && self.kind.is_none() && lists.iter().all(|list| list.is_none()) {
+            Some("would exempt everything; narrow it, or set mode: audit")
+        } else {
+            None
+        }
+    }
+
+    pub fn applies(&self, kind: Kind, object: &Metadata, user: Option<&User>, now: Timestamp) -> bool {
+        self.kind.is_none_or(|given| given == kind)
+            && self.expires.is_none_or(|expires| now < expires)
+            && matches(&self.names, [&object.name])
+            && matches(&self.namespaces, kind.is_namespaced().then_some(&object.namespace))
+            && matches(&self.users, user.map(|user| &user.name))
+            && matches(&self.groups, user.into_iter().flat_map(|user| &user.groups))
+    }
+
+    pub fn lifts(&self, rule: Rule) -> bool {
+        self.rules.as_ref().is_none_or(|rules| rules.contains(&ConfigurableRule(rule)))
+    }
+}
+
+fn matches(given: &Option<Vec<Pattern>>, values: impl IntoIterator<Item: AsRef<str>>) -> bool {
+    given.as_ref().is_none_or(|patterns| {
+        values.into_iter().any(|value| patterns.iter().any(|it| it.0.matches(value.as_ref())))
+    })
+}

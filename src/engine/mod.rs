@@ -1,0 +1,83 @@
+//! From a request, the configuration, the catalog and the time to a verdict and a patch.
+//!
+//! Nothing here does I/O. Where the verdict needs the cluster, it is the one that holds if the cluster never
+//! answers, and it comes with the [`Question`]s whose answers could change it.
+
+mod answers;
+mod audit;
+mod config;
+mod decide;
+mod exemption;
+mod inherit;
+mod mutate;
+mod validate;
+mod verdict;
+
+use jiff::Timestamp;
+
+pub use self::answers::Answers;
+pub use self::audit::Audited;
+pub use self::config::{Config, ConfigError, Mode};
+pub use self::mutate::Mutation;
+pub use self::verdict::{Leniency, Ruling, Verdict};
+use crate::catalog::Catalog;
+use crate::model::{Document, Kind, Metadata, User};
+#[cfg(doc)]
+use crate::rules::Question;
+
+/// Everything that a review depends on but the request.
+#[derive(Clone, Copy, Debug)]
+pub struct Engine<'a> {
+    /// The configuration.
+    pub config: &'a Config,
+    /// The other objects.
+    pub catalog: &'a Catalog,
+    /// The time that policies and exemptions expire against.
+    pub now: Timestamp,
+}
+
+/// A write to judge.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    /// The object's kind. Any but [`Kind::JUDGED`] is allowed untouched.
+    pub kind: Kind,
+    /// What is done to it.
+    pub change: Change<'a>,
+    /// Who does it. Without one, the rules about rights do not run.
+    pub user: Option<&'a User>,
+    /// Where the object comes from.
+    pub origin: Origin,
+}
+
+/// What is done to an object.
+#[derive(Clone, Copy, Debug)]
+pub enum Change<'a> {
+    /// It is created.
+    Create(&'a Document<'a>),
+    /// It is replaced.
+    Update {
+        /// What is stored.
+        old: &'a Document<'a>,
+        /// What would be.
+        new: &'a Document<'a>,
+    },
+    /// It is deleted.
+    Delete(&'a Document<'a>),
+}
+
+impl<'a> Change<'a> {
+    /// The metadata of the object: the new one's, unless it is being deleted.
+    pub fn metadata(self) -> &'a Metadata {
+        let (Self::Create(object) | Self::Update { new: object, .. } | Self::Delete(object)) = self;
+        &object.metadata
+    }
+}
+
+/// Where an object comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The API server, whose schema has let its fields through.
+    Cluster,
+    /// A file, which kubectl would refuse for an unknown field.
+    File,
+}

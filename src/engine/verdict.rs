@@ -1,0 +1,60 @@
+use std::fmt::{self, Display, Formatter};
+
+use crate::rules::{Action, Question, Rule};
+
+/// The outcome of a review.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verdict {
+    /// Every finding, by rule and then in the order of the object.
+    pub findings: Vec<Ruling>,
+    /// The rules that found something and were lifted by an exemption, each with that exemption's reason.
+    pub exempted: Vec<(Rule, String)>,
+    /// What to ask the cluster before reviewing again. If it cannot be asked, this verdict stands.
+    pub questions: Vec<Question>,
+}
+
+impl Verdict {
+    /// Whether the write may go ahead.
+    pub fn is_allowed(&self) -> bool {
+        self.with_action(Action::Deny).next().is_none()
+    }
+
+    /// The findings that deny, or those that warn.
+    pub fn with_action(&self, action: Action) -> impl Iterator<Item = &Ruling> + Clone {
+        self.findings.iter().filter(move |finding| finding.action == action)
+    }
+}
+
+/// A finding and what it leads to. It shows as `[rule] path: message`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ruling {
+    /// The rule that it breaks.
+    pub rule: Rule,
+    /// [`Action::Deny`] or [`Action::Warn`].
+    pub action: Action,
+    /// Why it warns where it would have denied. The message says so too.
+    pub leniency: Option<Leniency>,
+    /// The field.
+    pub path: String,
+    /// What is wrong and how to mend it, on one line, with any user text quoted.
+    pub message: String,
+    /// How many findings it stands for: 1, but for the last of a rule that found too many to list.
+    pub count: usize,
+}
+
+impl Display for Ruling {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, "[{}] {}: {}", self.rule, self.path, self.message)
+    }
+}
+
+/// Why a finding that would deny only warns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Leniency {
+    /// The stored object has the fault too.
+    #[strum(to_string = "tolerated, as the stored object has this fault too")]
+    Inherited,
+    /// The mode is `audit`.
+    #[strum(to_string = "would be denied, but rolegate is in audit mode")]
+    AuditMode,
+}

@@ -1,0 +1,60 @@
+//! What is wrong with one object: a folder a kind, a file a concern.
+//!
+//! Rules only report. What a finding leads to (a denial, a warning, nothing) is the engine's to decide.
+
+mod check;
+mod function;
+mod policy;
+mod question;
+mod registry;
+mod requester;
+mod role;
+mod schema;
+mod settings;
+
+pub use check::{Check, Doubt, Extent, Finding, Severity};
+pub use policy::report_rewrite;
+pub use question::{Lookup, Question, Scope};
+pub use registry::{Action, Needs, Rule};
+pub use requester::{Requester, RightsAnswers};
+pub use settings::{AcpVersion, Settings};
+
+use crate::model::{Decode, Kind, Metadata, Object};
+
+/// The content of a kind that has rules.
+pub trait Judged: Decode + PartialEq {
+    /// The kind.
+    const KIND: Kind;
+
+    /// Reports what is wrong with `object` whoever writes it.
+    fn check(object: &Object<Self>, check: &mut Check<'_>);
+
+    /// Reports what is wrong with deleting `object` whoever does it.
+    fn check_deletion(_object: &Object<Self>, _check: &mut Check<'_>) {}
+
+    /// Reports what an unprivileged requester may not do in going from `old` to `new`.
+    fn check_rights(
+        _old: Option<&Object<Self>>,
+        _new: Option<&Object<Self>>,
+        _requester: &Requester<'_>,
+        _check: &mut Check<'_>,
+    ) {
+    }
+
+    /// Whether two versions of an object agree in the labels that rules read, an absent one being its default.
+    fn labels_agree(_old: &Metadata, _new: &Metadata, _settings: &Settings) -> bool {
+        true
+    }
+
+    /// Whether an update widens every fault at once, so that none is inherited.
+    fn widens(_old: &Object<Self>, _new: &Object<Self>, _settings: &Settings) -> bool {
+        false
+    }
+}
+
+/// Reports everything that is wrong with `object` whoever writes it.
+pub fn check_object<S: Judged>(object: &Object<S>, check: &mut Check<'_>) {
+    if schema::check(S::KIND, &object.faults, check).is_continue() {
+        S::check(object, check);
+    }
+}

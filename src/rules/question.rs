@@ -1,0 +1,69 @@
+//! What a verdict can need to know from the cluster.
+
+use crate::model::Kind;
+use crate::rbac::Permission;
+use crate::text::Text;
+
+/// A question for the API server. Rules only put them; a layer above asks.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Question {
+    /// Does the requester hold these? One "no" is answer enough.
+    Holds(Vec<Permission>),
+    /// What do these objects look like right now?
+    Read(Lookup),
+}
+
+/// Some objects of one kind.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Lookup {
+    /// Their kind.
+    pub kind: Kind,
+    /// Which of them.
+    pub scope: Scope,
+}
+
+/// Which objects a [`Lookup`] is about.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Scope {
+    /// Every one.
+    All,
+    /// Those of one namespace.
+    Namespace(Text),
+    /// The one of this name, of a kind that has no namespaces.
+    Named(Text),
+}
+
+impl Lookup {
+    /// Every object of `kind`.
+    pub fn all(kind: Kind) -> Self {
+        Self { kind, scope: Scope::All }
+    }
+
+    /// The objects of `kind` in `namespace`.
+    pub fn in_namespace(kind: Kind, namespace: &str) -> Self {
+        Self {
+            kind,
+            scope: if namespace.is_empty() { Scope::All } else { Scope::Namespace(namespace.into()) },
+        }
+    }
+
+    /// The object of `kind` called `name`.
+    pub fn named(kind: Kind, name: &str) -> Self {
+        Self { kind, scope: Scope::Named(name.into()) }
+    }
+
+    /// Whether it is about the object with this [`crate::catalog::id`].
+    pub fn includes(&self, id: &str) -> bool {
+        match &self.scope {
+            Scope::All => true,
+            Scope::Namespace(namespace) => id.split_once('/').is_some_and(|(found, _)| found == namespace),
+            Scope::Named(name) => name == id,
+        }
+    }
+}
+
+impl From<Lookup> for Question {
+    fn from(lookup: Lookup) -> Self {
+        Self::Read(lookup)
+    }
+}
