@@ -24,5 +24,6 @@ pub mod model;
 pub mod pattern;
 pub mod rbac;
 pub mod rules;
+pub mod server;
 pub mod text;
 pub mod tls;

@@ -1,7 +1,9 @@
 //! The command line: one file a command.
 
 mod completions;
-pub mod tls;
+mod serve;
+mod sources;
+mod tls;
 
 use std::process::ExitCode;
 
@@ -17,6 +19,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Serve(Box<serve::Args>),
     Completions(completions::Args),
 }
 
@@ -35,6 +38,7 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command {
+        Command::Serve(args) => serve::run(*args),
         Command::Completions(args) => completions::run(args),
     }
 }

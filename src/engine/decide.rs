@@ -66,8 +66,8 @@ impl<'a> Decision<'a> {
         }
         for finding in &mut check.findings {
             let Some(action) = self.action(finding.rule, finding.severity) else { continue };
-            let leniency =
-                (action == Action::Deny && inheritance.excuses(finding)).then_some(Leniency::Inherited);
+            let leniency = (action == Action::Deny && inheritance.excuses(finding, check.budget))
+                .then_some(Leniency::Inherited);
             if action == Action::Warn || leniency.is_some() || self.is_confirmed(finding) {
                 self.rule(
                     finding.rule,

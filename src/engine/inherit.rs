@@ -7,15 +7,9 @@ use crate::rules::{Extent, Finding, Needs, Rule};
 use crate::text::Text;
 
 /// The faults of the stored object.
+#[derive(Default)]
 pub struct Inheritance {
     faults: HashMap<(Rule, String), Vec<Extent>>,
-    budget: Budget,
-}
-
-impl Default for Inheritance {
-    fn default() -> Self {
-        std::iter::empty().collect()
-    }
 }
 
 impl FromIterator<Finding> for Inheritance {
@@ -27,20 +21,19 @@ impl FromIterator<Finding> for Inheritance {
                 .or_default()
                 .push(finding.extent);
         }
-        Self { faults, budget: Budget::of(Budget::REVIEW / 2) }
+        Self { faults }
     }
 }
 
 impl Inheritance {
     /// Whether `finding` is one of them, and no wider. A fault that stood once excuses one finding.
-    pub fn excuses(&mut self, finding: &Finding) -> bool {
+    pub fn excuses(&mut self, finding: &Finding, budget: &Budget) -> bool {
         // What was not read cannot be compared, and rights are about the change, not the object.
         if finding.rule == Rule::LimitExceeded || finding.rule.needs() == Needs::Rights {
             return false;
         }
         let identity = finding.identity.as_ref().unwrap_or(&finding.message);
         let Some(before) = self.faults.get_mut(&(finding.rule, identity.clone())) else { return false };
-        let budget = &self.budget;
         match &finding.extent {
             Extent::Once => before.pop().is_some(),
             Extent::Conditions(conditions) => before.iter().any(|old| match old {

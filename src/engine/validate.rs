@@ -10,17 +10,19 @@ use crate::rules::{self, Check, Judged, Requester, Rule};
 impl Engine<'_> {
     /// Judges `request`, knowing only the catalog.
     pub fn validate(&self, request: &Request<'_>) -> Verdict {
-        self.validate_knowing(request, &Answers::default())
+        self.validate_within(request, &Answers::default(), &Budget::of(Budget::REVIEW))
     }
 
     /// Judges `request` with what the cluster has answered to earlier verdicts' questions.
-    pub fn validate_knowing(&self, request: &Request<'_>, answers: &Answers) -> Verdict {
+    ///
+    /// A caller that first tries less than [`Budget::REVIEW`] must discard the verdict if that runs out.
+    pub fn validate_within(&self, request: &Request<'_>, answers: &Answers, budget: &Budget) -> Verdict {
         let corrected = answers.laid_over(self.catalog);
         let engine = Engine { catalog: corrected.as_ref().unwrap_or(self.catalog), ..*self };
         match request.kind {
-            Kind::RoleTemplate => engine.judge::<RoleSpec>(request, answers),
-            Kind::FunctionResource => engine.judge::<FunctionSpec>(request, answers),
-            Kind::MonitorAccessPolicy => engine.judge::<PolicySpec>(request, answers),
+            Kind::RoleTemplate => engine.judge::<RoleSpec>(request, answers, budget),
+            Kind::FunctionResource => engine.judge::<FunctionSpec>(request, answers, budget),
+            Kind::MonitorAccessPolicy => engine.judge::<PolicySpec>(request, answers, budget),
             _ => Verdict::default(),
         }
     }
@@ -29,7 +31,7 @@ impl Engine<'_> {
         Check::new(&self.config.settings, self.catalog, self.now.into(), budget)
     }
 
-    fn judge<S: Judged>(&self, request: &Request<'_>, answers: &Answers) -> Verdict {
+    fn judge<S: Judged>(&self, request: &Request<'_>, answers: &Answers, budget: &Budget) -> Verdict {
         let (old, new) = match request.change {
             Change::Create(new) => (None, Some(new.decode::<S>())),
             Change::Delete(old) => (Some(old.decode::<S>()), None),
@@ -38,8 +40,7 @@ impl Engine<'_> {
                 None => return Verdict::default(),
             },
         };
-        let budget = Budget::of(Budget::REVIEW);
-        let mut check = self.check(&budget);
+        let mut check = self.check(budget);
         match (&old, &new) {
             (_, Some(new)) => rules::check_object(new, &mut check),
             (Some(old), None) if old.name().is_empty() => {
@@ -60,7 +61,7 @@ impl Engine<'_> {
             S::check_rights(old.as_ref(), new.as_ref(), &requester, &mut check);
         }
         let inheritance = || match (&old, &new) {
-            (Some(old), Some(new)) => self.inheritance(old, new),
+            (Some(old), Some(new)) => self.inheritance(old, new, budget),
             _ => Inheritance::default(),
         };
         Decision::of(self, request).asking(answers).reach(check, inheritance)
@@ -84,12 +85,11 @@ impl Engine<'_> {
         (!is_same).then_some((old, new))
     }
 
-    fn inheritance<S: Judged>(&self, old: &Object<S>, new: &Object<S>) -> Inheritance {
+    fn inheritance<S: Judged>(&self, old: &Object<S>, new: &Object<S>, budget: &Budget) -> Inheritance {
         if S::widens(old, new, &self.config.settings) {
             return Inheritance::default();
         }
-        let budget = Budget::of(Budget::REVIEW);
-        let mut check = self.check(&budget);
+        let mut check = self.check(budget);
         rules::check_object(old, &mut check);
         check.findings.into_iter().collect()
     }

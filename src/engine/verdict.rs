@@ -19,6 +19,14 @@ impl Verdict {
         self.with_action(Action::Deny).next().is_none()
     }
 
+    /// The rules that deny, or those that warn, each once.
+    pub fn rules_with(&self, action: Action) -> impl Iterator<Item = Rule> {
+        let mut last = None;
+        self.with_action(action)
+            .map(|finding| finding.rule)
+            .filter(move |rule| last.replace(*rule) != Some(*rule))
+    }
+
     /// The findings that deny, or those that warn.
     pub fn with_action(&self, action: Action) -> impl Iterator<Item = &Ruling> + Clone {
         self.findings.iter().filter(move |finding| finding.action == action)

@@ -1,0 +1,171 @@
+//! The AdmissionReview that the API server sends. It borrows from the body and builds no tree.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use strum::{IntoStaticStr, VariantArray};
+
+use crate::cluster::Subject;
+use crate::engine::{self, Change, Origin};
+use crate::model::{Document, Kind, User};
+use crate::text::Text;
+
+/// The only `apiVersion` of an AdmissionReview that is spoken.
+pub const API_VERSION: &str = "admission.k8s.io/v1";
+const MAX_UID_BYTES: usize = 256;
+
+/// One request for a review.
+#[derive(Debug)]
+pub struct Review<'a> {
+    /// What the answer must repeat.
+    pub uid: Text,
+    /// `None` for anything that is allowed untouched: another kind, a subresource, a CONNECT.
+    pub kind: Option<Kind>,
+    /// What is being done.
+    pub operation: Operation,
+    /// Whether nothing will be stored.
+    pub dry_run: bool,
+    /// Who does it.
+    pub user: User,
+    user_uid: Option<Text>,
+    user_extra: Option<&'a RawValue>,
+    object: Document<'a>,
+    old_object: Document<'a>,
+}
+
+/// What a request does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, IntoStaticStr, VariantArray)]
+#[serde(rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+#[expect(missing_docs, reason = "these are Kubernetes' own words")]
+pub enum Operation {
+    Create,
+    Update,
+    Delete,
+    Connect,
+}
+
+/// Why a body is no AdmissionReview.
+#[derive(Debug, thiserror::Error)]
+pub enum NotAReview {
+    /// It is not text.
+    #[error("the body is not UTF-8: {0}")]
+    Encoding(#[from] std::str::Utf8Error),
+    /// It is not JSON, or lacks a field of the envelope.
+    #[error("the body is not an AdmissionReview: {0}")]
+    Json(#[from] serde_json::Error),
+    /// It says that it is something else.
+    #[error(
+        "the body is not an AdmissionReview: kind and apiVersion must be AdmissionReview and {API_VERSION}"
+    )]
+    Type,
+    /// There is nothing to answer under.
+    #[error("the body is not an AdmissionReview: request.uid must have 1 to {MAX_UID_BYTES} bytes")]
+    Uid,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", bound = "O: Deserialize<'de>", expecting = "an object")]
+struct Envelope<'a, O> {
+    api_version: Text,
+    kind: Text,
+    #[serde(borrow)]
+    request: Request<'a, O>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", bound = "O: Deserialize<'de>", expecting = "a request")]
+struct Request<'a, O> {
+    uid: Text,
+    kind: GroupKind,
+    operation: Operation,
+    sub_resource: Option<Text>,
+    namespace: Option<Text>,
+    dry_run: Option<bool>,
+    #[serde(borrow)]
+    user_info: Option<UserInfo<'a>>,
+    object: Option<O>,
+    old_object: Option<O>,
+}
+
+#[derive(Deserialize)]
+struct GroupKind {
+    group: Text,
+    kind: Text,
+}
+
+#[derive(Default, Deserialize)]
+struct UserInfo<'a> {
+    username: Option<Text>,
+    uid: Option<Text>,
+    groups: Option<Vec<Text>>,
+    #[serde(borrow)]
+    extra: Option<&'a RawValue>,
+}
+
+impl<'a> Review<'a> {
+    /// Reads a request's body.
+    pub fn decode(body: &'a [u8]) -> Result<Self, NotAReview> {
+        let text = str::from_utf8(body)?;
+        match serde_json::from_str::<Envelope<'a, Document<'a>>>(text) {
+            Ok(envelope) => Self::of(envelope, |document| document),
+            // If only the objects are at fault, that is a denial under the right uid and no bad request.
+            Err(_) => {
+                Self::of(serde_json::from_str(text)?, |object: &'a RawValue| Document::parse(object.get()))
+            }
+        }
+    }
+
+    fn of<O>(envelope: Envelope<'a, O>, read: impl Fn(O) -> Document<'a>) -> Result<Self, NotAReview> {
+        let Envelope { api_version, kind, request } = envelope;
+        if api_version != API_VERSION || kind != "AdmissionReview" {
+            return Err(NotAReview::Type);
+        }
+        if !(1..=MAX_UID_BYTES).contains(&request.uid.len()) {
+            return Err(NotAReview::Uid);
+        }
+        let is_whole_object =
+            request.sub_resource.is_none_or(|it| it.is_empty()) && request.operation != Operation::Connect;
+        // Any version is judged: one that we do not know must not be a way around the rules.
+        let kind = Kind::JUDGED
+            .into_iter()
+            .find(|kind| request.kind.kind == kind.name() && request.kind.group == kind.group());
+        let namespace = request.namespace.filter(|_| kind.is_some_and(Kind::is_namespaced));
+        let [object, old_object] = [request.object, request.old_object].map(|object| {
+            let mut document =
+                object.map_or_else(|| Document::unreadable("the review has none".into()), &read);
+            if let Some(namespace) = namespace.as_ref().filter(|_| document.metadata.namespace.is_empty()) {
+                document.metadata.namespace.clone_from(namespace);
+            }
+            document
+        });
+        let user = request.user_info.unwrap_or_default();
+        Ok(Self {
+            uid: request.uid,
+            kind: kind.filter(|_| is_whole_object),
+            operation: request.operation,
+            dry_run: request.dry_run.unwrap_or_default(),
+            user: User { name: user.username.unwrap_or_default(), groups: user.groups.unwrap_or_default() },
+            user_uid: user.uid,
+            user_extra: user.extra,
+            object,
+            old_object,
+        })
+    }
+
+    /// What the engine is to judge, or `None` if this is allowed untouched.
+    pub fn request(&self) -> Option<engine::Request<'_>> {
+        let change = match self.operation {
+            Operation::Create => Change::Create(&self.object),
+            Operation::Update => Change::Update { old: &self.old_object, new: &self.object },
+            Operation::Delete => Change::Delete(&self.old_object),
+            Operation::Connect => return None,
+        };
+        Some(engine::Request { kind: self.kind?, change, user: Some(&self.user), origin: Origin::Cluster })
+    }
+
+    /// The requester, to ask the API server about. Leaving out `extra` could overstate their rights.
+    pub fn subject(&self) -> serde_json::Result<Subject<'_>> {
+        let extra = self.user_extra.map(|extra| serde_json::from_str(extra.get())).transpose()?;
+        Ok(Subject { user: &self.user, uid: self.user_uid.as_deref(), extra })
+    }
+}
