@@ -3,4 +3,5 @@
 mod cluster;
 mod pattern;
 mod pipeline;
+mod server;
 mod support;

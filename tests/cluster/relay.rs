@@ -7,15 +7,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName};
+use rustls::pki_types::ServerName;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Runtime;
 use tokio::sync::{Notify, watch};
 use tokio_rustls::TlsConnector;
 
-use crate::support::ControlPlane;
+use crate::support::{ControlPlane, client_config};
 
 pub struct Relay {
     pub kubeconfig: PathBuf,
@@ -33,12 +32,7 @@ struct State {
 
 impl Relay {
     pub fn start(plane: &ControlPlane, user: &str) -> Self {
-        let mut roots = rustls::RootCertStore::empty();
-        roots.add(CertificateDer::from_pem_slice(plane.ca_pem().as_bytes()).unwrap()).unwrap();
-        let config = rustls::ClientConfig::builder_with_provider(rolegate::tls::crypto_provider().into());
-        let config = config.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots);
-        let tls = TlsConnector::from(Arc::new(config.with_no_client_auth()));
-
+        let tls = TlsConnector::from(client_config(plane.ca_pem()));
         let runtime = Runtime::new().unwrap();
         let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let kubeconfig = plane.kubeconfig_at(&format!("http://{}", listener.local_addr().unwrap()), user);

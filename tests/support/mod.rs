@@ -6,6 +6,7 @@
 
 mod api;
 mod certificate;
+mod connection;
 mod control_plane;
 mod files;
 mod http;
@@ -23,6 +24,7 @@ mod wait;
 
 pub use api::{Api, collection_path, object_path};
 pub use certificate::Certificate;
+pub use connection::{Connection, client_config};
 pub use control_plane::{ADMIN, ControlPlane, ControlPlaneBuilder};
 pub use files::{Scratch, corpus, objects_in, project_path, yaml};
 pub use http::{Http, Reply};

@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::tools::without_cluster;
-use super::{Answer, Certificate, Http, Metrics, Process, Review};
+use super::{Answer, Certificate, Connection, Http, Metrics, Process, Review};
 
 /// The binary, cut off from the developer's own cluster: set `KUBECONFIG` to give it one.
 pub fn rolegate_command() -> Command {
@@ -118,6 +118,10 @@ impl Rolegate {
     /// The CA of the certificate that the builder gave it.
     pub fn ca_pem(&self) -> &str {
         &self.certificate.as_ref().expect("no --tls flag of the test's own").ca_pem
+    }
+
+    pub fn connect(&self) -> std::io::Result<Connection> {
+        Connection::open(self.webhook, self.ca_pem())
     }
 
     pub fn is_ready(&self) -> bool {
