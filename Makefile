@@ -20,7 +20,7 @@ lint: ## Run rustfmt, clippy and shellcheck
 	@scripts/tools.sh run shellcheck .ci/run scripts/*.sh
 
 bench: ## Measure beside OPA, CEL and conftest; SECTIONS="reviews check" picks some
-	@scripts/tools.sh install etcd kube-apiserver opa conftest h2load
+	@scripts/tools.sh install etcd kube-apiserver opa conftest h2load time taskset prlimit
 	cargo bench --locked --bench bench -- $(SECTIONS)
 
 manifests: ## Render the plain manifests from the chart

@@ -31,12 +31,14 @@ advice() {
   case $1 in
     promtool) echo "put it on PATH (Debian: the package prometheus)" ;;
     h2load) echo "put it on PATH (Debian: the package nghttp2-client)" ;;
+    time | curl) echo "put it on PATH (Debian: the package $1)" ;;
+    taskset | prlimit) echo "the benchmark needs Linux and util-linux" ;;
     *) echo "put it on PATH, or install micromamba, mamba or conda to have it fetched" ;;
   esac
 }
 
 is_present() {
-  command -v "$1" > /dev/null
+  type -P "$1" > /dev/null
 }
 
 install_from_conda() {
