@@ -7,6 +7,7 @@ mod indexes;
 mod table;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use strum::VariantArray;
 
@@ -37,6 +38,7 @@ pub enum State {
 pub struct Catalog {
     states: BTreeMap<Kind, State>,
     is_cache: bool,
+    frozen_rights: Option<Arc<Self>>,
     roles: Table<RoleSpec>,
     function_resources: Table<FunctionSpec>,
     policies: Table<PolicySpec>,
@@ -68,7 +70,22 @@ impl Catalog {
 
     /// Whether a requester's rights can be worked out.
     pub fn knows_rights(&self) -> bool {
-        self.is_cache || self.cluster_role_bindings().is_some_and(|bindings| bindings.size() > 0)
+        self.is_cache || self.rights().cluster_role_bindings().is_some_and(|bindings| bindings.size() > 0)
+    }
+
+    /// Whether there is a catalog at all, however little it holds.
+    pub fn exists(&self) -> bool {
+        !self.states.is_empty()
+    }
+
+    /// Keeps what is added or removed from now on out of [`Self::rights`].
+    pub fn freeze_rights(&mut self) {
+        self.frozen_rights = Some(Arc::new(self.rights().clone()));
+    }
+
+    /// The catalog that a requester's rights are read from.
+    pub fn rights(&self) -> &Self {
+        self.frozen_rights.as_deref().unwrap_or(self)
     }
 
     /// How far the objects of `kind` can be trusted.

@@ -31,6 +31,11 @@ pub fn is_object_name(name: &str) -> bool {
     name.len() <= 253 && name.as_bytes().split(|byte| *byte == b'.').all(is_part)
 }
 
+/// Whether `name` can name a namespace: one label of a DNS name.
+pub fn is_namespace(name: &str) -> bool {
+    name.len() <= 63 && !name.contains('.') && is_object_name(name)
+}
+
 /// Whether Kubernetes takes `key` as a label key.
 pub fn is_key(key: &str) -> bool {
     let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));

@@ -214,6 +214,21 @@ pub struct User {
 }
 
 impl User {
+    /// The user that `kubectl --as --as-group` acts as, with the groups that the API server adds.
+    pub fn impersonated(name: Text, mut groups: Vec<Text>) -> Self {
+        let account = name.strip_prefix("system:serviceaccount:").and_then(|account| account.split_once(':'));
+        if let Some((namespace, _)) = account.filter(|_| groups.is_empty()) {
+            groups =
+                vec!["system:serviceaccounts".into(), format_compact!("system:serviceaccounts:{namespace}")];
+        }
+        if name == "system:anonymous" {
+            groups.push("system:unauthenticated".into());
+        } else if !groups.iter().any(|group| group == "system:unauthenticated") {
+            groups.push("system:authenticated".into());
+        }
+        Self { name, groups }
+    }
+
     /// Every way in which a binding or a policy can name this user.
     pub fn principals(&self) -> impl Iterator<Item = Principal> {
         let groups = self.groups.iter().cloned().map(Principal::Group);

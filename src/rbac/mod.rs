@@ -31,6 +31,7 @@ impl<'a> From<&'a PolicyRule> for Permissions<'a> {
 
 /// The rules that `user` holds cluster-wide. A binding to a missing role grants nothing.
 pub fn held_by<'a>(user: &User, catalog: &'a Catalog) -> Vec<Permissions<'a>> {
+    let catalog = catalog.rights();
     let (Some(bindings), Some(roles)) = (catalog.cluster_role_bindings(), catalog.cluster_roles()) else {
         return Vec::new();
     };
