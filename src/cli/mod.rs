@@ -1,6 +1,9 @@
 //! The command line: one file a command.
 
+mod audit;
+mod check;
 mod completions;
+mod report;
 mod serve;
 mod sources;
 mod tls;
@@ -20,6 +23,8 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Serve(Box<serve::Args>),
+    Check(check::Args),
+    Audit(audit::Args),
     Completions(completions::Args),
 }
 
@@ -39,6 +44,8 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command {
         Command::Serve(args) => serve::run(*args),
+        Command::Check(args) => check::run(args),
+        Command::Audit(args) => audit::run(args),
         Command::Completions(args) => completions::run(args),
     }
 }

@@ -177,7 +177,7 @@ impl Inspector<'_> {
             _ => {}
         }
         if let Some(namespace) = metadata.text("namespace").filter(|_| kind.is_namespaced())
-            && !(labels::is_object_name(namespace) && labels::is_value(namespace) && !namespace.contains('.'))
+            && !labels::is_namespace(namespace)
         {
             let advice = "use at most 63 lower-case letters, digits and \"-\"";
             self.malformed(

@@ -4,8 +4,8 @@
 pub const FILE_BYTES: usize = 64 << 20;
 /// Keys and values in one document.
 pub const NODES: usize = 5_000_000;
-/// Collections inside one another, through aliases too.
-pub const DEPTH: usize = 128;
+/// Collections inside one another, through aliases too. `serde_json` reads no more than 127.
+pub const DEPTH: usize = 100;
 /// Unreadable documents after which a file is given up.
 pub const PROBLEMS: usize = 20;
 

@@ -16,6 +16,7 @@ mod problem;
 mod scalar;
 mod source;
 mod split;
+mod syntax;
 mod tree;
 
 use std::path::PathBuf;

@@ -26,6 +26,8 @@ pub struct Object {
     pub namespace: Option<CompactString>,
     /// Its `metadata.name`.
     pub name: Option<CompactString>,
+    /// Its `metadata.generateName`.
+    pub generate_name: Option<CompactString>,
     /// The object as kubectl would send it.
     pub json: String,
     document: Arc<Document>,
@@ -137,6 +139,7 @@ impl Collector<'_> {
             kind: node.text("kind").map(Into::into),
             namespace: metadata("namespace"),
             name: metadata("name"),
+            generate_name: metadata("generateName"),
             json,
             document: Arc::clone(&self.document),
             span: node.span.clone(),

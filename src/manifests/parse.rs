@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, StrInput, Tag};
+use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 
 use super::limits::{AliasBudget, DEPTH, NODES};
 use super::problem::Fault;
 use super::scalar;
+use super::syntax::{self, too_deep};
 use super::tree::{Entry, Node, Value};
 
 /// A parsed document.
@@ -21,8 +22,11 @@ pub struct Tree {
 /// Parses the document at `range` of `text`. An empty one is `null`.
 pub fn document(text: &str, range: Range<usize>, budget: &mut AliasBudget) -> Result<Tree, Fault> {
     let options = granit_parser::options! { emit_comments: false };
+    let written = text.get(range.clone()).unwrap_or_default();
+    let masked = syntax::mask_json(written);
     let mut builder = Builder {
-        events: Parser::new_from_str_with_options(text.get(range.clone()).unwrap_or_default(), options),
+        events: Parser::new_from_str_with_options(masked.as_deref().unwrap_or(written), options),
+        is_masked: masked.is_some(),
         text,
         offset: range.start,
         budget,
@@ -62,6 +66,8 @@ struct Anchored {
 struct Builder<'a> {
     events: Parser<'a, StrInput<'a>>,
     text: &'a str,
+    /// Whether the parser was given a stand-in for `text`, so that strings must be read from `text` itself.
+    is_masked: bool,
     offset: usize,
     budget: &'a mut AliasBudget,
     anchors: HashMap<usize, Anchored>,
@@ -77,26 +83,13 @@ impl<'a> Builder<'a> {
     fn next(&mut self) -> Result<(Event<'a>, Range<usize>), Fault> {
         match self.events.next() {
             Some(Ok((event, span))) => Ok((event, self.position(&span.start)..self.position(&span.end))),
-            Some(Err(error)) => Err(self.syntax_fault(&error)),
+            Some(Err(error)) => Err(syntax::fault(&error, self.text, self.position(error.marker()))),
             None => Err(Fault::new(self.offset..self.offset, "this document ends early")),
         }
     }
 
     fn position(&self, marker: &Marker) -> usize {
         self.offset + marker.byte_offset().unwrap_or_default()
-    }
-
-    fn syntax_fault(&self, error: &ScanError) -> Fault {
-        let at = self.position(error.marker());
-        let rest = self.text.get(at..).unwrap_or_default();
-        let message = match error.kind() {
-            ErrorKind::RecursionLimitExceeded => too_deep(),
-            _ if rest.starts_with('*') && matches!(error.kind(), ErrorKind::MissingAnchorOrAliasName) => {
-                "a bare * starts a YAML alias; quote it: \"*\"".to_owned()
-            }
-            _ => format!("not valid YAML or JSON: {}", error.info().replace(char::is_control, "\u{fffd}")),
-        };
-        Fault::new(at..at, message)
     }
 
     fn value(&mut self, event: Event<'a>, span: Range<usize>, depth: usize) -> Result<Node, Fault> {
@@ -123,6 +116,8 @@ impl<'a> Builder<'a> {
         self.bytes += 3;
         let (value, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let original = self.text.get(span.clone()).filter(|_| self.is_masked);
+                let value = original.and_then(|json| serde_json::from_str(json).ok()).unwrap_or(value);
                 self.bytes += value.len();
                 (resolve(&value, style, tag.as_deref()).map_err(fault)?, anchor_id)
             }
@@ -226,8 +221,4 @@ fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, S
         (None, ScalarStyle::Plain { .. }) => Ok(scalar::plain(text)),
         (None, _) => Ok(Value::String(text.into())),
     }
-}
-
-fn too_deep() -> String {
-    format!("this is nested deeper than the limit of {DEPTH} levels")
 }

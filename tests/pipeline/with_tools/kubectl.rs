@@ -78,6 +78,7 @@ fn splits_files_as_kubectl_does() {
         json("1") + &json("2.0"),
         format!("{}\n---\n{HEAD}v: 2", json(r#""\ud83d\ude00\/""#)),
         json("[yes,]"),
+        json("{\"\u{7f}\": [\"Ã\u{9b}\u{85}\u{2028}\\n\", 1]}"),
         format!("{HEAD}v: 1\r\n--- # next\r\n\u{feff}{HEAD}v: 2\n...\n---\nnull"),
         format!("{HEAD}v: |\n  no line break at the end"),
         "apiVersion: a/v1\nkind: KList\nitems: [{v: 1}, {apiVersion: b/v1, kind: L, v: 2}]".to_owned(),

@@ -1,0 +1,90 @@
+//! Every object with its findings, for scripts.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::{Finding, Judged, Report};
+use crate::manifests::{Location, Problem};
+use crate::text::inert_json;
+
+#[derive(Serialize)]
+struct JsonReport<'a> {
+    objects: Vec<JsonObject<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    errors: Vec<JsonError<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonObject<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
+    kind: &'a str,
+    namespace: Option<&'a str>,
+    name: &'a str,
+    allowed: bool,
+    findings: Vec<JsonFinding<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonFinding<'a> {
+    rule: &'static str,
+    action: &'static str,
+    path: &'a str,
+    message: &'a str,
+    #[serde(flatten)]
+    position: Option<Position>,
+}
+
+#[derive(Serialize)]
+struct JsonError<'a> {
+    file: &'a str,
+    message: &'a str,
+    #[serde(flatten)]
+    position: Option<Position>,
+}
+
+#[derive(Serialize)]
+struct Position {
+    line: usize,
+    column: usize,
+}
+
+pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let objects = report.objects.iter().map(object).collect();
+    let errors = report.problems.iter().map(error).collect();
+    writeln!(out, "{}", inert_json(&JsonReport { objects, errors })?)
+}
+
+fn object(object: &Judged) -> JsonObject<'_> {
+    JsonObject {
+        file: object.file.as_deref(),
+        kind: &object.kind,
+        namespace: object.namespace.as_deref(),
+        name: &object.name,
+        allowed: object.allowed(),
+        findings: object.findings.iter().map(finding).collect(),
+    }
+}
+
+fn finding(finding: &Finding) -> JsonFinding<'_> {
+    JsonFinding {
+        rule: finding.rule.id(),
+        action: if finding.denies() { "deny" } else { "warn" },
+        path: &finding.path,
+        message: &finding.message,
+        position: finding.location.as_ref().map(position),
+    }
+}
+
+fn error(problem: &Problem) -> JsonError<'_> {
+    JsonError {
+        file: &problem.file,
+        message: &problem.message,
+        position: problem.location.as_deref().map(position),
+    }
+}
+
+fn position(location: &Location) -> Position {
+    Position { line: location.line, column: location.column }
+}

@@ -1,0 +1,43 @@
+//! Where the YAML parser needs help: its errors in users' terms, and JSON that is not YAML.
+
+use granit_parser::{ErrorKind, ScanError};
+
+use super::limits::DEPTH;
+use super::problem::Fault;
+
+/// `error`, which the parser placed at the byte `at` of `text`.
+pub fn fault(error: &ScanError, text: &str, mut at: usize) -> Fault {
+    let rest = text.get(at..).unwrap_or_default();
+    let message = match error.kind() {
+        ErrorKind::RecursionLimitExceeded => too_deep(),
+        ErrorKind::MissingAnchorOrAliasName | ErrorKind::UnknownAnchor if rest.starts_with('*') => {
+            "an unquoted * starts an alias, and no anchor has this name; quote it if it is a wildcard"
+                .to_owned()
+        }
+        ErrorKind::TabInPlainScalar | ErrorKind::TabInBlockIndentation | ErrorKind::TabInIndentation => {
+            if matches!(error.kind(), ErrorKind::TabInPlainScalar) {
+                at += rest.find('\t').unwrap_or_default();
+            }
+            "YAML cannot be indented with tabs; use spaces".to_owned()
+        }
+        _ => format!("not valid YAML or JSON: {}", error.info().replace(char::is_control, "\u{fffd}")),
+    };
+    Fault::new(at..at, message)
+}
+
+pub fn too_deep() -> String {
+    format!("this is nested deeper than the limit of {DEPTH} levels")
+}
+
+/// JSON strings may hold controls that YAML refuses. If `document` has any, a copy with stand-ins of the same width.
+pub fn mask_json(document: &str) -> Option<String> {
+    let mask = |character| match character {
+        '\u{7f}' => '?',
+        '\u{80}'..='\u{9f}' => '\u{bf}',
+        other => other,
+    };
+    // Only JSON gets this far with such a character.
+    let is_needed = document.trim_start().starts_with('{')
+        && document.chars().any(|character| mask(character) != character);
+    is_needed.then(|| document.chars().map(mask).collect())
+}
