@@ -33,7 +33,8 @@ pub struct Reference {
     pub name: Text,
     /// What may be done to its resources.
     pub verbs: List<Text>,
-    module: Text,
+    /// The product module that the console files it under. It grants nothing.
+    pub module: Text,
 }
 
 record!(closed Reference {

@@ -13,10 +13,11 @@ mod schema;
 mod settings;
 
 pub use check::{Check, Doubt, Extent, Finding, Severity};
-pub use policy::report_rewrite;
+pub use policy::{MAX_PATTERN_BYTES, report_rewrite};
 pub use question::{Lookup, Question, Scope};
 pub use registry::{Action, Needs, Rule};
 pub use requester::{Requester, RightsAnswers};
+pub use role::intended_verb;
 pub use settings::{AcpVersion, Settings};
 
 use crate::model::{Decode, Kind, Metadata, Object};

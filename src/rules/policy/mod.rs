@@ -8,6 +8,7 @@ mod types;
 
 use foldhash::HashSet;
 
+pub use self::selectors::MAX_PATTERN_BYTES;
 use super::{Check, Judged, Rule, Settings, Severity};
 use crate::defaults::{self, Rewrite};
 use crate::model::{Effect, Kind, Moment, Policy, PolicySpec};

@@ -6,6 +6,7 @@ mod grants;
 mod references;
 mod rights;
 
+pub use self::references::intended_verb;
 use super::settings::is_official;
 use super::{AcpVersion, Action, Check, Judged, Lookup, Requester, Rule, Settings, Severity};
 use crate::model::{Choice, Kind, Level, Metadata, RoleSpec, RoleTemplate, labels};
