@@ -1,12 +1,11 @@
 //! Differential tests. OPA is written in Go, so its `regex` functions give Go's own answers.
 
-use std::process::Command;
-
 use fastrand::Rng;
 use rolegate::pattern::{Filter, Regex};
 use serde_json::json;
 
 use super::limits::nested;
+use crate::support::tool;
 
 /// For each case: null if the pattern is invalid, else whether it matches each text.
 const ORACLE: &str = r#"
@@ -48,7 +47,7 @@ fn assert_agrees(
         json!({"patterns": patterns, "texts": texts}).to_string(),
     )
     .unwrap();
-    let output = Command::new("opa")
+    let output = tool("opa")
         .args([
             "eval",
             "--format=raw",
@@ -58,7 +57,7 @@ fn assert_agrees(
         ])
         .current_dir(&folder)
         .output()
-        .expect("opa is on PATH");
+        .unwrap();
     assert!(output.status.success(), "{output:?}");
     let answers: Vec<Answer> = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(answers.len(), patterns.len());
