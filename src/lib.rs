@@ -22,6 +22,7 @@ pub mod engine;
 pub mod manifests;
 pub mod model;
 pub mod pattern;
+pub mod preview;
 pub mod rbac;
 pub mod rules;
 pub mod server;

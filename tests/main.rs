@@ -3,5 +3,6 @@
 mod cluster;
 mod pattern;
 mod pipeline;
+mod preview;
 mod server;
 mod support;

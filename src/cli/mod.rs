@@ -1,9 +1,12 @@
 //! The command line: one file a command.
 
+mod access;
 mod audit;
 mod check;
 mod completions;
+mod layout;
 mod report;
+mod role;
 mod serve;
 mod sources;
 mod tls;
@@ -25,6 +28,8 @@ enum Command {
     Serve(Box<serve::Args>),
     Check(check::Args),
     Audit(audit::Args),
+    Role(role::Args),
+    Access(access::Args),
     Completions(completions::Args),
 }
 
@@ -46,6 +51,8 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Serve(args) => serve::run(*args),
         Command::Check(args) => check::run(args),
         Command::Audit(args) => audit::run(args),
+        Command::Role(args) => role::run(args),
+        Command::Access(args) => access::run(args),
         Command::Completions(args) => completions::run(args),
     }
 }

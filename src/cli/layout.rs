@@ -1,0 +1,86 @@
+//! What the previews share on the command line: tables and JSON, with users' text made harmless.
+
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, Write as _};
+
+use comfy_table::{Table, presets};
+use serde::Serialize;
+
+use crate::text::{Quoted, Text};
+
+/// How an answer is printed.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Output {
+    /// For people
+    Table,
+    /// For programs
+    Json,
+}
+
+impl Output {
+    /// Prints `answer`, laid out by `table` unless JSON is asked for.
+    pub fn print<T: Serialize>(self, answer: &T, table: impl FnOnce(&T) -> String) -> anyhow::Result<()> {
+        print(&match self {
+            Self::Table => table(answer),
+            Self::Json => json(answer)?,
+        })
+    }
+}
+
+/// Prints `text` as a line. A reader that has seen enough, such as `head`, is no failure.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    match writeln!(io::stdout(), "{}", text.trim_end_matches('\n')) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Indented JSON. `serde_json` escapes only ASCII controls, and terminals act on others too.
+pub fn json(value: &impl Serialize) -> anyhow::Result<String> {
+    let mut escaped = String::new();
+    for character in serde_json::to_string_pretty(value)?.chars() {
+        if character <= '~' || character.escape_debug().len() == 1 {
+            escaped.push(character);
+        } else {
+            character
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .try_for_each(|unit| write!(escaped, "\\u{unit:04x}"))?;
+        }
+    }
+    Ok(escaped)
+}
+
+/// Shows an ordinary name as it is, and anything else quoted.
+pub fn word(text: &str) -> impl Display {
+    let is_ordinary = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./:*".contains(&byte);
+    fmt::from_fn(move |out| {
+        if (1..=253).contains(&text.len()) && text.bytes().all(is_ordinary) {
+            out.write_str(text)
+        } else {
+            Quoted(text).fmt(out)
+        }
+    })
+}
+
+/// Shows each of `texts` as a [`word`], with commas between them.
+pub fn words(texts: &[impl AsRef<str>]) -> String {
+    Vec::from_iter(texts.iter().map(|text| word(text.as_ref()).to_string())).join(", ")
+}
+
+/// Columns without borders, as kubectl prints them.
+pub fn columns<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
+    for column in table.column_iter_mut() {
+        column.set_padding((2, 0));
+    }
+    table.trim_fmt()
+}
+
+/// Reads a flag's `KEY=VALUE`.
+pub fn pair(text: &str) -> Result<(Text, Text), &'static str> {
+    let (key, value) =
+        text.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or("write it as KEY=VALUE")?;
+    Ok((key.into(), value.into()))
+}

@@ -1,0 +1,86 @@
+//! `rolegate role show`.
+
+use std::process::ExitCode;
+
+use anyhow::ensure;
+
+use super::input::Input;
+use super::sections::tables;
+use crate::cli::layout::{Output, word, words};
+use crate::cli::sources::Sources;
+use crate::preview::role::{self, Can, Resolved, Shown, parse_target};
+use crate::rbac::{Permission, Target};
+use crate::rules::intended_verb;
+use crate::text::{Quoted, Text};
+
+/// List a role's effective permissions by scope, each with the entry that it comes from
+#[derive(clap::Args)]
+pub struct Args {
+    /// A RoleTemplate's name in the catalog, a file that holds one, or - for standard input
+    role: String,
+    /// Answer one question, such as `get secrets` or `update deployments.apps/scale`; exits with 1 for no
+    #[arg(long, num_args = 2, value_names = ["VERB", "RESOURCE"], action = clap::ArgAction::Set)]
+    can: Vec<String>,
+    /// Ask about the one object of this name
+    #[arg(long, value_name = "NAME", requires = "can")]
+    resource_name: Option<Text>,
+    #[command(flatten)]
+    sources: Sources,
+    /// How to print the answer
+    #[arg(long, short, default_value = "table")]
+    output: Output,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let wanted = match args.can.as_slice() {
+        [verb, resource] => Some(permission(verb, resource, args.resource_name)?),
+        _ => None,
+    };
+    let input = Input::read(&args.role, &args.sources.load()?)?;
+    let role = Resolved::new(&input.only()?.template, &input.catalog)?;
+    let Some(wanted) = wanted else {
+        args.output.print(&role::show(&role)?, shown_table)?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    let can = role::can(&role, &wanted)?;
+    args.output.print(&can, can_table)?;
+    Ok(ExitCode::from(u8::from(!can.allowed)))
+}
+
+/// A slip in the question must not come back as a reassuring "no".
+fn permission(verb: &str, resource: &str, resource_name: Option<Text>) -> anyhow::Result<Permission> {
+    let meant = intended_verb(verb);
+    ensure!(meant.0.is_none_or(|meant| meant == verb), "{} is not a verb{meant}", Quoted(verb));
+    let mut target = parse_target(resource)?;
+    match &mut target {
+        Target::Resource { name, .. } => *name = resource_name,
+        Target::Url(_) => ensure!(resource_name.is_none(), "a URL takes no --resource-name"),
+    }
+    Ok(Permission { target, verb: verb.into() })
+}
+
+fn shown_table(shown: &Shown) -> String {
+    let mut blocks = vec![format!("RoleTemplate {}, level {}", word(&shown.role), word(&shown.level))];
+    blocks.extend(shown.scopes.is_empty().then(|| "It grants nothing.".into()));
+    blocks.extend(tables("At", &shown.scopes));
+    blocks.extend(unresolved(&shown.unresolved));
+    blocks.extend(list("Generated ClusterRoles", &shown.generated_cluster_roles));
+    blocks.extend(list("UserBindings", &shown.user_bindings));
+    blocks.join("\n\n")
+}
+
+fn can_table(can: &Can) -> String {
+    let mut blocks = vec![if can.allowed { "yes" } else { "no" }.to_owned()];
+    blocks.extend(tables("At", &can.scopes));
+    blocks.extend(tables("Only for some names, at", &can.named_only));
+    blocks.extend(unresolved(&can.unresolved));
+    blocks.join("\n\n")
+}
+
+fn unresolved(names: &[Text]) -> Option<String> {
+    list("References that the catalog lacks, and this answer leaves out", names)
+}
+
+fn list(heading: &str, names: &[Text]) -> Option<String> {
+    (!names.is_empty()).then(|| format!("{heading}: {}", words(names)))
+}

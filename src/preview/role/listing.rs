@@ -1,0 +1,126 @@
+//! Permissions laid out for reading: by scope, then by resource, each with the entry that it comes from.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+use crate::budget::Budget;
+use crate::preview::{Unanswerable, spend};
+use crate::rbac::{Cover, Grant, Place, Selection, Target};
+use crate::text::Text;
+
+/// Charged for each row. It is far above the time that one takes, so that it bounds their memory.
+const ROW_COST: usize = 1000;
+
+/// Where permissions apply, in the fields and words of the objects that say so.
+pub type Scope = BTreeMap<&'static str, Text>;
+
+/// The permissions of one scope.
+#[derive(Clone, Debug, Serialize)]
+pub struct Section {
+    /// Where they apply.
+    pub scope: Scope,
+    /// By group, resource and name.
+    pub permissions: Vec<Row>,
+}
+
+/// What one entry of a role grants on one resource.
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    /// The resource or URL.
+    #[serde(flatten, serialize_with = "target_fields")]
+    pub target: Target,
+    /// The verbs.
+    pub verbs: Vec<Text>,
+    /// The entry's field path.
+    pub entry: String,
+    /// The FunctionResource or ClusterRole that the entry brings in.
+    pub through: Option<Text>,
+}
+
+/// Collects permissions, and sorts them once all are there.
+pub(super) struct Listing<'a> {
+    level: &'a str,
+    budget: &'a Budget,
+    scopes: BTreeMap<Scope, Vec<Row>>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(level: &'a str, budget: &'a Budget) -> Self {
+        Self { level, budget, scopes: BTreeMap::new() }
+    }
+
+    /// Adds each permission of `grant`.
+    pub fn add_each(&mut self, grant: &Grant) -> Result<(), Unanswerable> {
+        let nothing = Cover::default();
+        self.add_uncovered(grant, &nothing, &nothing.select(|_| true))
+    }
+
+    /// Adds each permission of `grant` that the rules `among` those `held` do not cover.
+    pub fn add_uncovered(
+        &mut self,
+        grant: &Grant,
+        held: &Cover,
+        among: &Selection,
+    ) -> Result<(), Unanswerable> {
+        let mut verbs = BTreeMap::<Target, Vec<Text>>::new();
+        // Only the budget breaks this off, and that is checked below.
+        let _ = held.uncovered(grant.permissions, among, self.budget, |permission| {
+            let of_target = verbs.entry(permission.target).or_default();
+            let cost = if of_target.is_empty() { ROW_COST } else { ROW_COST / 50 };
+            of_target.push(permission.verb);
+            if self.budget.spend(cost) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        spend(self.budget, 0)?;
+        if !verbs.is_empty() {
+            let (entry, through) = (grant.source.to_string(), grant.source.through().map(Text::from));
+            let row = |(target, verbs)| Row { target, verbs, entry: entry.clone(), through: through.clone() };
+            self.scopes.entry(self.scope(grant.place)).or_default().extend(verbs.into_iter().map(row));
+        }
+        Ok(())
+    }
+
+    pub fn into_sections(self) -> Vec<Section> {
+        let section = |(scope, mut permissions): (Scope, Vec<Row>)| {
+            permissions.sort_by(|left, right| left.target.cmp(&right.target));
+            Section { scope, permissions }
+        };
+        self.scopes.into_iter().map(section).collect()
+    }
+
+    fn scope(&self, place: Place) -> Scope {
+        let fields: &[(&'static str, &str)] = match place {
+            Place::Level => &[("level", self.level)],
+            Place::Scope(scope) => &[("scope", scope.as_str())],
+            Place::Binding(binding) => &[
+                ("bindScope", binding.scope.as_str()),
+                ("bindCluster", binding.cluster.as_str()),
+                ("bindNamespacePart", binding.namespace_part.as_str()),
+                ("bindTargetCluster", &binding.target_cluster),
+                ("bindTargetNamespace", &binding.target_namespace),
+                ("bindTargetProject", &binding.target_project),
+                ("constraintScope", &binding.constraint_scope),
+            ],
+        };
+        fields
+            .iter()
+            .filter(|(_, value)| !value.is_empty())
+            .map(|&(field, value)| (field, value.into()))
+            .collect()
+    }
+}
+
+fn target_fields<S: Serializer>(target: &Target, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut fields = serializer.serialize_map(None)?;
+    match target {
+        Target::Url(url) => fields.serialize_entry("url", url)?,
+        Target::Resource { group, resource, name } => {
+            fields.serialize_entry("group", group)?;
+            fields.serialize_entry("resource", resource)?;
+            fields.serialize_entry("name", name)?;
+        }
+    }
+    fields.end()
+}

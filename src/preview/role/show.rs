@@ -1,0 +1,113 @@
+//! All that a role grants, or whether it grants one thing.
+
+use serde::Serialize;
+
+use super::Resolved;
+use super::listing::{Listing, Section};
+use crate::model::{Targets, labels};
+use crate::preview::{Unanswerable, budget};
+use crate::rbac::{Grant, Permission, Permissions, Target};
+use crate::text::Text;
+
+/// A role's effective permissions, and the objects around it.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Shown {
+    /// Its name.
+    pub role: Text,
+    /// Its level.
+    pub level: Text,
+    /// What it grants.
+    pub scopes: Vec<Section>,
+    /// References to FunctionResources that the catalog lacks.
+    pub unresolved: Vec<Text>,
+    /// The ClusterRoles that the platform generated from it.
+    pub generated_cluster_roles: Vec<Text>,
+    /// The UserBindings that use it.
+    pub user_bindings: Vec<Text>,
+}
+
+/// Whether a role grants one permission.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Can {
+    /// The role's name.
+    pub role: Text,
+    /// Whether it does, in any scope.
+    pub allowed: bool,
+    /// The entries that grant it.
+    pub scopes: Vec<Section>,
+    /// The entries that grant it on some named objects only.
+    pub named_only: Vec<Section>,
+    /// References to FunctionResources that the catalog lacks.
+    pub unresolved: Vec<Text>,
+}
+
+/// Lists what `role` grants.
+pub fn show(role: &Resolved) -> Result<Shown, Unanswerable> {
+    let budget = budget();
+    let mut listing = Listing::new(role.level(), &budget);
+    role.grants.iter().try_for_each(|grant| listing.add_each(grant))?;
+    let (name, catalog) = (role.role.name(), role.catalog);
+    let generated =
+        catalog.cluster_roles().into_iter().flat_map(|all| all.labelled(labels::ROLE_RELATIVE, name));
+    let bindings = catalog.user_bindings().into_iter().flat_map(|all| all.of_role(name));
+    Ok(Shown {
+        role: name.into(),
+        level: role.level().into(),
+        scopes: listing.into_sections(),
+        unresolved: role.unresolved(),
+        generated_cluster_roles: generated.map(|object| object.name().into()).collect(),
+        user_bindings: bindings.map(|object| object.name().into()).collect(),
+    })
+}
+
+/// Says whether `role` grants `wanted`, and through which entries.
+pub fn can(role: &Resolved, wanted: &Permission) -> Result<Can, Unanswerable> {
+    let budget = budget();
+    let (mut whole, mut named_only) =
+        (Listing::new(role.level(), &budget), Listing::new(role.level(), &budget));
+    let asks_about_every_object = matches!(wanted.target, Target::Resource { name: None, .. });
+    for grant in &role.grants {
+        let verbs = std::slice::from_ref(&wanted.verb);
+        let mut targets = targets_of(&wanted.target);
+        let listing = if grant.permissions.allows(wanted) {
+            &mut whole
+        } else if asks_about_every_object && allows_some_objects(grant.permissions, wanted) {
+            targets.names.clone_from(&grant.permissions.targets.names);
+            &mut named_only
+        } else {
+            continue;
+        };
+        listing.add_each(&Grant { permissions: Permissions { targets: &targets, verbs }, ..*grant })?;
+    }
+    let scopes = whole.into_sections();
+    Ok(Can {
+        role: role.role.name().into(),
+        allowed: !scopes.is_empty(),
+        scopes,
+        named_only: named_only.into_sections(),
+        unresolved: role.unresolved(),
+    })
+}
+
+/// Whether `held` allows `wanted` once its `resourceNames` are left aside.
+pub(super) fn allows_some_objects(held: Permissions, wanted: &Permission) -> bool {
+    let mut wanted = wanted.clone();
+    if let Target::Resource { name, .. } = &mut wanted.target {
+        *name = held.targets.names.first().cloned();
+    }
+    held.allows(&wanted)
+}
+
+fn targets_of(target: &Target) -> Targets {
+    match target.clone() {
+        Target::Url(url) => Targets { urls: [url].into(), ..Targets::default() },
+        Target::Resource { group, resource, name } => Targets {
+            groups: [group].into(),
+            resources: [resource].into(),
+            names: name.into_iter().collect(),
+            ..Targets::default()
+        },
+    }
+}

@@ -1,0 +1,89 @@
+//! Text from objects and arguments stays text in every format.
+
+use serde_json::json;
+
+use super::fixtures::*;
+use crate::support::{Finished, yaml};
+
+const HOSTILE: &str = "x\u{1b}[2J\u{9b}\u{202e}\r\n::error::`|<img>[a](b)@team\\";
+
+#[track_caller]
+fn assert_harmless(finished: &Finished) {
+    let printed = format!("{}{}", finished.stdout, finished.stderr);
+    assert!(printed.contains("<img>"), "the text is not shown at all: {finished:?}");
+    assert!(printed.chars().all(|it| it == '\n' || (' '..='~').contains(&it)), "{finished:?}");
+    assert!(!printed.lines().any(|line| line.trim_start().starts_with("::")), "{finished:?}");
+}
+
+fn hostile_roles() -> Folder {
+    let mut hostile = role("hostile", "{}");
+    hostile["metadata"]["annotations"] = json!({"note": HOSTILE});
+    hostile["spec"] = json!({
+        "rules": [{"functionResourceRef": HOSTILE, "verbs": ["get"]}, {"functionResourceRef": "odd", "verbs": ["get"]}],
+        "customRules": [{"apiGroups": [HOSTILE], "resources": [HOSTILE], "resourceNames": [HOSTILE], "verbs": [HOSTILE]}],
+    });
+    let mut odd = function("odd", "", &["pods"]);
+    odd["spec"]["rules"][0]["bindTargetNamespace"] = json!(HOSTILE);
+    let plain = role("plain", "rules: [{functionResourceRef: odd, verbs: [get]}]");
+    platform(&[odd, plain, role("empty", "{}")]).and("hostile.json", &[hostile])
+}
+
+#[test]
+fn roles_cannot_drive_the_terminal() {
+    let folder = hostile_roles();
+    for line in ["show hostile.json", "diff empty hostile.json"] {
+        assert_harmless(&folder.run(&format!("role {line}")).success());
+        assert_harmless(&folder.run(&format!("role {line} --output json")).success());
+    }
+    assert_harmless(&folder.run_with("role show", &[HOSTILE]).failure());
+}
+
+#[test]
+fn a_trimmed_copy_keeps_the_text_but_escapes_it() {
+    let (folder, line) = (hostile_roles(), "role trim hostile.json --name copy");
+    let finished = folder.run_with(line, &["--output", "json"]).success();
+    assert_harmless(&finished);
+    assert_eq!(finished.json()["metadata"]["annotations"]["note"], HOSTILE);
+    folder.assert_refuses(line, "reorder text");
+
+    let in_order = HOSTILE.replace('\u{202e}', "");
+    let finished = folder.run_with("role trim plain --name copy --display-name", &[&in_order]).success();
+    assert_harmless(&finished);
+    assert_eq!(yaml(&finished.stdout)["metadata"]["annotations"]["cpaas.io/display-name"], in_order);
+}
+
+#[test]
+fn markdown_keeps_it_inside_code_spans_and_cells() {
+    let finished = hostile_roles().run("role diff empty hostile.json --output markdown").success();
+    assert_harmless(&finished);
+    for line in finished.stdout.lines() {
+        let outside_code = String::from_iter(line.split('`').step_by(2));
+        assert!(
+            line.matches('`').count() % 2 == 0 && !outside_code.contains(['<', '[', '@', '\\']),
+            "{line}"
+        );
+        assert!([0, 4].contains(&line.matches('|').count()), "{line}");
+    }
+}
+
+#[test]
+fn policies_cannot_drive_the_terminal() {
+    let entry = json!({
+        "type": HOSTILE,
+        "filters": {"names": {"denied": [HOSTILE]}, "fields": {HOSTILE: {"allowed": [HOSTILE]}}, "labels": {HOSTILE: HOSTILE}},
+        "aggregations": {"exclude": [format!("{HOSTILE}!")]},
+        HOSTILE: 1,
+    });
+    let policy =
+        policy_with_rules("hostile", 1, json!([{"selector": {"matchPattern": "x"}, "resources": [entry]}]));
+    let mut source = source("hostile");
+    source["spec"] = json!({"rbac": {"resourceTypeName": HOSTILE}, "aggregations": [{"name": HOSTILE}]});
+    let folder = Folder::with_catalog(&[policy, source]);
+    for output in ["table", "json"] {
+        let line = format!("access --as-group team --output {output}");
+        assert_harmless(&folder.run_with(&line, &["--on", HOSTILE]).success());
+        let finished = folder.run_with(&line, &[HOSTILE, "--on", HOSTILE, "--name", HOSTILE]);
+        assert_eq!(finished.code, Some(1), "{finished:?}");
+        assert_harmless(&finished);
+    }
+}

@@ -1,0 +1,12 @@
+//! `rolegate role` and `rolegate access`.
+
+mod access_guide;
+mod access_semantics;
+mod docs;
+mod fixtures;
+mod hostile_text;
+mod role_diff;
+mod role_show;
+mod role_trim;
+mod trim_property;
+mod with_tools;
