@@ -23,7 +23,9 @@ pub enum InvalidPem {
     #[error("no unencrypted PEM private key (PKCS#8, PKCS#1 or SEC1) in it")]
     NoKey,
     /// The key is damaged, or of a kind that cannot sign handshakes.
-    #[error("the key is damaged, or is not RSA of 2048 to 4096 bits, ECDSA P-256 or P-384, or Ed25519")]
+    #[error(
+        "the key is damaged, or is not RSA of 2048 to 8192 bits, ECDSA P-256, P-384 or P-521, or Ed25519"
+    )]
     BadKey,
     /// The two belong to different pairs.
     #[error("the key does not belong to the first certificate")]

@@ -17,7 +17,6 @@ pub use certificate::InvalidPem;
 pub use identity::Identity;
 
 /// The one source of cryptography, for the server and for clients.
-#[expect(deprecated, reason = "ring has no post-quantum key exchange; TLS 1.2 and 1.3 do not need one")]
 pub fn crypto_provider() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
+    rustls::crypto::aws_lc_rs::default_provider()
 }

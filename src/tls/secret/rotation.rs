@@ -87,9 +87,11 @@ impl Rotation {
 
     /// How long until the plan may change with nothing else changing.
     pub fn pause(&self, now: Instant) -> Duration {
-        let waits = self.published_since.values().map(|since| now.duration_since(*since));
-        waits
-            .filter_map(|waited| self.schedule.trust_delay.checked_sub(waited))
+        let trust = self.published_since.values().map(|since| (since, self.schedule.trust_delay));
+        let overlap = self.issuing_since.iter().map(|(_, since)| (since, self.schedule.ca_overlap));
+        trust
+            .chain(overlap)
+            .filter_map(|(since, wait)| wait.checked_sub(now.duration_since(*since)))
             .fold(self.schedule.check_interval(), Duration::min)
     }
 
