@@ -1,7 +1,7 @@
 //! Keeps the catalog in step with the cluster.
 
 use std::pin::pin;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
 use futures_util::TryStreamExt;
@@ -20,6 +20,9 @@ use crate::model::Kind;
 const FIRST_RETRY: Duration = Duration::from_millis(100);
 /// Short, because until the watch is back, reviews that depend on it read live.
 const LONGEST_RETRY: Duration = Duration::from_secs(2);
+/// An API server that is starting refuses everyone until it has read its own RBAC rules. If that made every
+/// replica unready, each restart of it would be followed by an outage.
+const REFUSAL_GRACE: Duration = Duration::from_secs(20);
 /// A watch is renewed this often, which is also how a connection that died in silence is noticed.
 const WATCH_SECONDS: u32 = 30;
 
@@ -62,23 +65,34 @@ impl From<watcher::Error> for Interruption {
 }
 
 async fn follow_kind(client: &Client, kind: Kind, store: &Store) {
-    let (mut pause, mut last) = (FIRST_RETRY, None);
+    let (mut pause, mut last, mut since) = (FIRST_RETRY, None, Instant::now());
     loop {
         // Starting over with a list, rather than resuming, is the only way to know when we have caught up.
         let interruption = match list_and_watch(client, kind, store).await {
             Ok(()) => Interruption::Failed("the watch ended".into()),
             Err(interruption) => interruption,
         };
-        if store.catalog().state(kind) == State::Current {
+        let state = store.catalog().state(kind);
+        if state == State::Current {
             (pause, last) = (FIRST_RETRY, None);
         }
         if last.as_ref() != Some(&interruption) {
             record(kind, &interruption, store);
+            since = Instant::now();
+        }
+        if let Interruption::Refused { verb } = interruption
+            && (state == State::Loading || since.elapsed() > REFUSAL_GRACE)
+        {
+            store.set_refusal(kind, Some(refusal(verb, kind)));
         }
         last = Some(interruption);
         tokio::time::sleep(pause).await;
         pause = LONGEST_RETRY.min(2 * pause);
     }
+}
+
+fn refusal(verb: &str, kind: Kind) -> String {
+    format!("forbidden: the permission to {verb} {}.{} is missing", kind.plural(), kind.group())
 }
 
 fn record(kind: Kind, interruption: &Interruption, store: &Store) {
@@ -92,11 +106,7 @@ fn record(kind: Kind, interruption: &Interruption, store: &Store) {
                 catalog.set_state(kind, State::Absent);
             });
         }
-        Interruption::Refused { verb } => {
-            let refusal = format!("forbidden: the permission to {verb} {resource} is missing");
-            warn!(resource, "{refusal}");
-            store.set_refusal(kind, Some(refusal));
-        }
+        Interruption::Refused { verb } => warn!(resource, "{}", refusal(verb, kind)),
         Interruption::Failed(cause) => warn!(resource, cause, "the watch is down; retrying"),
     }
     // A CRD that was absent may be installed by now, unseen, so that is out of date too.
