@@ -30,7 +30,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} has no certificate that lasts another 7 days."
+          summary: "{{ $labels.instance }} serves a certificate that expires within 7 days."
 
       - alert: RolegateCatalogStale
         expr: rolegate_catalog_synced{job="rolegate"} == 0
