@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help run demo test lint bench manifests image
+.PHONY: help run demo test lint bench docs manifests image
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,6 +22,9 @@ lint: ## Run rustfmt, clippy and shellcheck
 bench: ## Measure beside OPA, CEL and conftest; SECTIONS="reviews check" picks some
 	@scripts/tools.sh install etcd kube-apiserver opa conftest h2load time taskset prlimit
 	cargo bench --locked --bench bench -- $(SECTIONS)
+
+docs: ## Write docs/rules.md and docs/cli.md from the code
+	WRITE_DOCS=1 cargo test --locked --test suite reference_is_current
 
 manifests: ## Render the plain manifests from the chart
 	@scripts/render-manifests.sh

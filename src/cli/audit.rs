@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use jiff::Timestamp;
 
-use super::report::{Format, Judged, Report, note_skipped_rules};
-use super::sources::Sources;
+use super::report::{Format, Judged, Report, note};
+use super::sources::{Requester, Sources, skipped_rules};
 use crate::engine::{Audited, Engine};
 use crate::server::ConfigFile;
 
@@ -39,7 +39,7 @@ enum Output {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = ConfigFile::open(args.config.as_deref())?.current();
     let catalog = Sources { catalog: Vec::new(), cluster: true }.load()?;
-    note_skipped_rules(&catalog, None);
+    skipped_rules(&catalog, Requester::Irrelevant).iter().for_each(note);
     let engine = Engine { config: &config, catalog: &catalog, now: Timestamp::now() };
     let report =
         Report { objects: engine.audit().map(judged).collect(), strict: args.strict, ..Report::default() };

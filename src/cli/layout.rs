@@ -1,12 +1,12 @@
 //! What the previews share on the command line: tables and JSON, with users' text made harmless.
 
-use std::fmt::{self, Display, Write as _};
+use std::fmt::{self, Display};
 use std::io::{self, Write as _};
 
 use comfy_table::{Table, presets};
 use serde::Serialize;
 
-use crate::text::{Quoted, Text};
+use crate::text::{Quoted, Text, inert, inert_json};
 
 /// How an answer is printed.
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -22,33 +22,17 @@ impl Output {
     pub fn print<T: Serialize>(self, answer: &T, table: impl FnOnce(&T) -> String) -> anyhow::Result<()> {
         print(&match self {
             Self::Table => table(answer),
-            Self::Json => json(answer)?,
+            Self::Json => inert_json(answer)?,
         })
     }
 }
 
 /// Prints `text` as a line. A reader that has seen enough, such as `head`, is no failure.
 pub fn print(text: &str) -> anyhow::Result<()> {
-    match writeln!(io::stdout(), "{}", text.trim_end_matches('\n')) {
+    match writeln!(io::stdout(), "{}", inert(text.trim_end_matches('\n'))) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
-}
-
-/// Indented JSON. `serde_json` escapes only ASCII controls, and terminals act on others too.
-pub fn json(value: &impl Serialize) -> anyhow::Result<String> {
-    let mut escaped = String::new();
-    for character in serde_json::to_string_pretty(value)?.chars() {
-        if character <= '~' || character.escape_debug().len() == 1 {
-            escaped.push(character);
-        } else {
-            character
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .try_for_each(|unit| write!(escaped, "\\u{unit:04x}"))?;
-        }
-    }
-    Ok(escaped)
 }
 
 /// Shows an ordinary name as it is, and anything else quoted.

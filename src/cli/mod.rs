@@ -7,6 +7,7 @@ mod completions;
 mod layout;
 mod report;
 mod role;
+mod rules;
 mod serve;
 mod sources;
 mod tls;
@@ -28,6 +29,7 @@ enum Command {
     Serve(Box<serve::Args>),
     Check(check::Args),
     Audit(audit::Args),
+    Rules(rules::Args),
     Role(role::Args),
     Access(access::Args),
     Completions(completions::Args),
@@ -40,7 +42,7 @@ pub fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(status) => status,
         Err(error) => {
-            anstream::eprintln!("error: {error:#}");
+            anstream::eprintln!("error: {}", crate::text::inert(&format!("{error:#}")));
             ExitCode::from(2)
         }
     }
@@ -51,6 +53,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Serve(args) => serve::run(*args),
         Command::Check(args) => check::run(args),
         Command::Audit(args) => audit::run(args),
+        Command::Rules(args) => rules::run(args),
         Command::Role(args) => role::run(args),
         Command::Access(args) => access::run(args),
         Command::Completions(args) => completions::run(args),

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use strum::VariantArray;
 
 use crate::catalog::{Catalog, State};
 use crate::model::Kind;
+use crate::text::Listed;
 use crate::{cluster, manifests};
 
 /// The flags that name the other objects.
@@ -42,16 +44,30 @@ pub async fn connect() -> anyhow::Result<kube::Client> {
 }
 
 /// Says which families of rules cannot run with `catalog`, if any.
-pub fn skipped_rules(catalog: &Catalog) -> Option<&'static str> {
-    if catalog.state(Kind::ClusterRole) == State::Absent {
-        Some(
-            "running without the rules that look up other objects or the requester's rights; add --catalog or --cluster",
-        )
-    } else if !catalog.knows_rights() {
-        Some(
-            "running without the rules about the requester's rights: the catalog holds no ClusterRoleBindings",
-        )
-    } else {
-        None
-    }
+pub fn skipped_rules(catalog: &Catalog, requester: Requester) -> Option<String> {
+    let absent = Vec::from_iter(Kind::VARIANTS.iter().filter(|kind| catalog.state(**kind) == State::Absent));
+    let lookups = match Listed::first(usize::MAX, &absent) {
+        _ if absent.is_empty() => None,
+        kinds if catalog.exists() => Some(format!("look up {kinds} (no such CRD is installed)")),
+        _ => Some("look up other objects (give --catalog or --cluster)".to_owned()),
+    };
+    let lacking = match (requester, catalog.knows_rights()) {
+        (Requester::Irrelevant, _) | (Requester::Known, true) => None,
+        (Requester::Unnamed, true) => Some("--as"),
+        (Requester::Known, false) => Some("--cluster or a catalog with ClusterRoleBindings"),
+        (Requester::Unnamed, false) => Some("--as, and --cluster or a catalog with ClusterRoleBindings"),
+    };
+    let lookups = lookups.map(|what| format!("the rules that {what}"));
+    let rights = lacking.map(|flags| format!("the rules on the requester's rights (give {flags})"));
+    let skipped = Vec::from_iter(lookups.into_iter().chain(rights));
+    (!skipped.is_empty()).then(|| format!("running without {}", skipped.join(" and ")))
+}
+
+/// Whether a command knows who makes the changes that it judges.
+#[derive(Clone, Copy)]
+pub enum Requester {
+    Known,
+    Unnamed,
+    /// It judges what is stored, which nobody is asking for.
+    Irrelevant,
 }

@@ -80,10 +80,14 @@ impl Rule {
 
 impl Config {
     /// Reads the bytes of a YAML file. An empty one is the default configuration.
-    pub fn parse(file: &[u8]) -> Result<Self, ConfigError> {
-        let file: Option<File> = serde_saphyr::from_reader(file)
-            .map_err(|error| ConfigError(error.without_snippet().to_string()))?;
-        Self::of(file.unwrap_or_default()).map_err(ConfigError)
+    pub fn parse(mut file: &[u8]) -> Result<Self, ConfigError> {
+        let mut documents = serde_saphyr::read::<_, File>(&mut file);
+        let first =
+            documents.next().transpose().map_err(|error| ConfigError(error.without_snippet().to_string()))?;
+        if documents.next().is_some() {
+            return Err(ConfigError("it holds more than one YAML document; merge them".into()));
+        }
+        Self::of(first.unwrap_or_default()).map_err(ConfigError)
     }
 
     fn of(file: File) -> Result<Self, String> {

@@ -4,9 +4,9 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::mem::take;
 
-use foldhash::HashSet;
 use strum::VariantArray;
 
+use super::echoes::drop_echoes;
 use super::exemption::Exemption;
 use super::inherit::Inheritance;
 use super::{Answers, Engine, Leniency, Mode, Origin, Request, Ruling, Verdict};
@@ -20,6 +20,7 @@ const SINGLE_READS: usize = 8;
 pub struct Decision<'a> {
     engine: &'a Engine<'a>,
     kind: Kind,
+    object: &'a Metadata,
     origin: Origin,
     mode: Mode,
     exemptions: Vec<&'a Exemption>,
@@ -31,17 +32,18 @@ pub struct Decision<'a> {
 }
 
 impl<'a> Decision<'a> {
-    pub fn of(engine: &'a Engine<'a>, request: &Request<'_>) -> Self {
+    pub fn of(engine: &'a Engine<'a>, request: &Request<'a>) -> Self {
         let stored = Self::of_stored(engine, request.kind, request.change.metadata(), request.user);
         Self { origin: request.origin, mode: engine.config.mode, ..stored }
     }
 
     /// For an audit, which says what enforcement would do whatever the mode.
-    pub fn of_stored(engine: &'a Engine<'a>, kind: Kind, object: &Metadata, user: Option<&User>) -> Self {
+    pub fn of_stored(engine: &'a Engine<'a>, kind: Kind, object: &'a Metadata, user: Option<&User>) -> Self {
         let applies = |exemption: &&Exemption| exemption.applies(kind, object, user, engine.now);
         Self {
             engine,
             kind,
+            object,
             origin: Origin::Cluster,
             mode: Mode::Enforce,
             exemptions: engine.config.exemptions.iter().filter(applies).collect(),
@@ -182,7 +184,7 @@ impl<'a> Decision<'a> {
     }
 
     fn finish(mut self) -> Verdict {
-        drop_echoes(&mut self.verdict.findings);
+        drop_echoes(&mut self.verdict.findings, self.object);
         self.verdict.findings.sort_by_key(|finding| finding.rule);
         let is_single_read = |question: &Question, kind| matches!(question, Question::Read(Lookup { kind: read, scope: Scope::Named(_) }) if *read == kind);
         for &kind in Kind::VARIANTS {
@@ -194,40 +196,4 @@ impl<'a> Decision<'a> {
         }
         Verdict { questions: self.questions.into_iter().collect(), ..self.verdict }
     }
-}
-
-/// Drops what rules said about the defaults that stand in for malformed fields.
-///
-/// Only a malformed field that itself denies silences anything, so this never turns a denial into an allow.
-fn drop_echoes(findings: &mut Vec<Ruling>) {
-    use Rule::*;
-    let is_cause = |it: &&Ruling| {
-        it.rule == MalformedObject && (it.action == Action::Deny || it.leniency == Some(Leniency::AuditMode))
-    };
-    let malformed: HashSet<String> =
-        findings.iter().filter(is_cause).map(|finding| finding.path.clone()).collect();
-    if malformed.is_empty() {
-        return;
-    }
-    let around_malformed: HashSet<&str> = malformed.iter().flat_map(|path| ancestors(path)).collect();
-    findings.retain(|finding| {
-        let is_about_absence = matches!(
-            finding.rule,
-            EmptyRole
-                | InvalidCustomRule
-                | SelectorMatchesEverything
-                | InvalidResourceRule
-                | NoSubjects
-                | EmptyClusterSelector
-                | IneffectiveFilter
-        );
-        let is_echo = ancestors(&finding.path).any(|path| malformed.contains(path))
-            || is_about_absence && around_malformed.contains(finding.path.as_str());
-        finding.rule == MalformedObject || !is_echo || finding.path == "spec" && !is_about_absence
-    });
-}
-
-/// `path` and every path above it.
-fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices(['.', '[']).filter_map(|(end, _)| path.get(..end)).chain([path])
 }

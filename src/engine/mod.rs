@@ -7,6 +7,7 @@ mod answers;
 mod audit;
 mod config;
 mod decide;
+mod echoes;
 mod exemption;
 mod inherit;
 mod mutate;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use strum::VariantArray;
 
 use super::tree::{Entry, Node, Value};
-use crate::model::{Kind, labels};
+use crate::model::{Kind, Moment, labels};
 use crate::text::{Dictionary, Key, Quoted, within_edits};
 
 const TOP_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "spec", "status"];
@@ -136,11 +136,13 @@ impl Inspector<'_> {
             metadata.get(key).map(|node| self.text(node, || format!("metadata.{key}")));
         }
         self.names(metadata, kind);
-        if let Some(finalizers) = metadata.get("finalizers")
-            && !matches!(&finalizers.value, Value::List(items) if items.iter().all(|item| item.as_str().is_some()))
-        {
-            self.malformed("metadata.finalizers", "must be a list of strings".to_owned());
+        for key in ["creationTimestamp", "deletionTimestamp"] {
+            if metadata.get(key).is_some_and(|node| node.as_str().and_then(Moment::parse).is_none()) {
+                let message = "is not an RFC 3339 time; remove it, as the API server sets it".to_owned();
+                self.malformed(&format!("metadata.{key}"), message);
+            }
         }
+        metadata.get("finalizers").into_iter().for_each(|list| self.finalizers(list));
         if let Some(map) = metadata.get("labels").filter(|map| self.is_map(map, "metadata.labels")) {
             self.labels(map);
         }
@@ -184,6 +186,19 @@ impl Inspector<'_> {
                 "metadata.namespace",
                 format!("{} cannot be a namespace; {advice}", Quoted(namespace)),
             );
+        }
+    }
+
+    fn finalizers(&mut self, list: &Node) {
+        if !matches!(list.value, Value::List(_)) {
+            self.malformed("metadata.finalizers", "must be a list of strings".to_owned());
+        }
+        for (index, item) in list.items().iter().enumerate() {
+            if !item.as_str().is_some_and(labels::is_key) {
+                let message =
+                    format!("cannot be a finalizer; after an optional domain and \"/\", use {WORD}");
+                self.malformed(&format!("metadata.finalizers[{index}]"), message);
+            }
         }
     }
 

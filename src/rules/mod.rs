@@ -3,6 +3,7 @@
 //! Rules only report. What a finding leads to (a denial, a warning, nothing) is the engine's to decide.
 
 mod check;
+mod example;
 mod function;
 mod policy;
 mod question;
@@ -13,6 +14,7 @@ mod schema;
 mod settings;
 
 pub use check::{Check, Doubt, Extent, Finding, Severity};
+pub use example::{Example, Version};
 pub use policy::{MAX_PATTERN_BYTES, report_rewrite};
 pub use question::{Lookup, Question, Scope};
 pub use registry::{Action, Needs, Rule};

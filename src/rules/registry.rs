@@ -21,7 +21,8 @@ pub enum Action {
 }
 
 /// What a rule needs beside the object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Needs {
     /// Nothing, though some see more with a catalog.
     Nothing,
@@ -40,7 +41,7 @@ const POLICY: &[Kind] = &[Kind::MonitorAccessPolicy];
 macro_rules! rules {
     ($($(#[doc = $help:literal])+ $name:ident: $action:ident, $kinds:ident, $needs:ident;)+) => {
         /// A rule. Findings are listed in this order.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
         #[derive(Display, EnumCount, EnumMessage, EnumString, IntoStaticStr, VariantArray, VariantNames)]
         #[serde(rename_all = "kebab-case")]
         #[strum(serialize_all = "kebab-case")]
@@ -222,6 +223,11 @@ impl Rule {
     /// What it leads to unless configured otherwise.
     pub fn default_action(self) -> Action {
         self.profile().0
+    }
+
+    /// The default action, as a table of rules shows it.
+    pub fn default_action_in_words(self) -> &'static str {
+        if self == Self::RetiredMethod { "by version" } else { self.default_action().into() }
     }
 
     /// The kinds that it applies to.

@@ -1,10 +1,10 @@
 //! Users' text: how it is held, how it is shown, and what it may have been meant as.
 
-mod json;
+mod inert;
 mod quote;
 mod spelling;
 
-pub use json::inert_json;
+pub use inert::{inert, inert_json};
 pub use quote::{Key, Listed, Quoted};
 pub use spelling::{Dictionary, Suggestion, within_edits};
 

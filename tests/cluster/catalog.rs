@@ -144,8 +144,8 @@ fn is_unready_and_admits_nothing_unchecked_before_the_first_sync() {
 #[test]
 #[cfg(target_os = "linux")]
 fn keeps_only_the_fields_that_rules_use() {
-    const BULK: usize = 200_000;
-    const ROLES: usize = 200;
+    const BULK: usize = 40_000;
+    const ROLES: usize = 1000;
     let plane = furnished_plane();
     let start = || Rolegate::builder().cluster(plane.kubeconfig(ROLEGATE)).start();
     let gauge = |rolegate: &Rolegate, name, labels| rolegate.metrics().sum(name, labels) as usize;

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::stack::{OPERATOR, SHARED, assert_mentions};
 use crate::support::objects::{READ, field_policy, function_resource, list, metric_source, referring_role};
-use crate::support::{Scratch, run};
+use crate::support::{Scratch, run, tool, yaml};
 
 const KUSTOMIZATION: &str = "
 apiVersion: kustomize.toolkit.fluxcd.io/v1
@@ -29,6 +29,10 @@ fn folder(name: &str) -> [Value; 4] {
 #[test]
 fn flux_can_dry_run_objects_together_with_what_they_refer_to() {
     let scratch = Scratch::new();
+    let components = run(tool("flux").args(["install", "--export"])).success().stdout;
+    SHARED.install_crds_from(scratch.write("components.yaml", components));
+    SHARED.create_namespace("flux-system");
+    SHARED.api().create(&yaml(KUSTOMIZATION)).success();
     for (number, object) in folder("synced").iter().enumerate() {
         scratch.write(format!("access/{number}.yaml"), object.to_string());
     }

@@ -14,6 +14,7 @@ fn admits_nothing_wrongly_through_a_restart_under_load_and_catches_up() {
         |reference| Review::create(&referring_role("load", &[reference], READ)).by(TEAM_LEAD, &[]);
     let (escalating, permitted) = (by_team_lead("apps-settings"), by_team_lead("apps-workloads"));
     let forbidden = referring_role("forbidden", &[FORBIDDEN], READ);
+    let harmless = referring_role("harmless", &["apps-workloads"], READ);
     let look_alike = referring_role("borrower", &["older-look-alike"], READ);
 
     let rounds = AtomicUsize::new(0);
@@ -31,7 +32,10 @@ fn admits_nothing_wrongly_through_a_restart_under_load_and_catches_up() {
             more_load();
         });
         while !outage.is_finished() {
-            stack.rolegate.validate(&permitted).allowed();
+            stack.rolegate.validate(&Review::create(&harmless)).allowed();
+            // A right may have been revoked unseen, so even a permitted write waits for the API server.
+            let answer = permitted.send(&stack.rolegate.https, "/validate?timeout=1s");
+            assert!(answer.is_allowed() || answer.denials() == ["check-unavailable"], "{answer:?}");
             stack.rolegate.validate(&Review::create(&forbidden)).denied_by("forbidden-reference");
             for review in [&escalating, &Review::create(&look_alike)] {
                 assert!(!review.send(&stack.rolegate.https, "/validate?timeout=1s").is_allowed());
@@ -47,6 +51,7 @@ fn admits_nothing_wrongly_through_a_restart_under_load_and_catches_up() {
     assert!(!stack.api().exists(&forbidden) && !stack.api().exists(&look_alike));
     stack.api().create(&function_resource("after-restart", "apps", &["deployments"])).success();
     wait_for_catalog(&stack.rolegate, "FunctionResource", 5);
+    stack.rolegate.validate(&permitted).allowed();
     stack.rolegate.validate(&escalating).denied_by("privilege-escalation");
     assert!(stack.rolegate.is_ready());
 }

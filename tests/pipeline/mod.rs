@@ -2,7 +2,9 @@
 
 mod changes;
 mod check;
+mod cluster;
 mod formats;
+mod install;
 mod reader;
 mod with_tools;
 

@@ -5,13 +5,14 @@ use serde_json::json;
 use super::fixtures::*;
 use crate::support::{Finished, yaml};
 
-const HOSTILE: &str = "x\u{1b}[2J\u{9b}\u{202e}\r\n::error::`|<img>[a](b)@team\\";
+const HOSTILE: &str = "x\u{1b}[2J\u{9b}\u{202e}\r\n::error::##[error]`|<img>[a](b)@team\\";
 
 #[track_caller]
 fn assert_harmless(finished: &Finished) {
     let printed = format!("{}{}", finished.stdout, finished.stderr);
     assert!(printed.contains("<img>"), "the text is not shown at all: {finished:?}");
     assert!(printed.chars().all(|it| it == '\n' || (' '..='~').contains(&it)), "{finished:?}");
+    assert!(!printed.contains("##["), "{finished:?}");
     assert!(!printed.lines().any(|line| line.trim_start().starts_with("::")), "{finished:?}");
 }
 
@@ -46,7 +47,7 @@ fn a_trimmed_copy_keeps_the_text_but_escapes_it() {
     assert_eq!(finished.json()["metadata"]["annotations"]["note"], HOSTILE);
     folder.assert_refuses(line, "reorder text");
 
-    let in_order = HOSTILE.replace('\u{202e}', "");
+    let in_order = HOSTILE.replace(['\u{202e}', '#'], "");
     let finished = folder.run_with("role trim plain --name copy --display-name", &[&in_order]).success();
     assert_harmless(&finished);
     assert_eq!(yaml(&finished.stdout)["metadata"]["annotations"]["cpaas.io/display-name"], in_order);

@@ -43,6 +43,8 @@ fn makes_an_auditor_of_an_export_and_says_what_it_dropped() {
         "metadata: {labels: {team: 'yes'}, annotations: {cpaas.io/display-name: Auditor, cpaas.io/description: '0123'}}",
     );
     assert_eq!(yaml(&finished.stdout), expected);
+    folder.write("auditor.yaml", &finished.stdout);
+    folder.run("check auditor.yaml --strict").success();
     for said in [
         r#"metadata: dropped "resourceVersion", "uid""#,
         r#""helm.sh/chart-name""#,

@@ -8,7 +8,7 @@ use super::world::Names;
 use crate::cli::report::{Finding, Judged};
 use crate::engine::{Change, Engine, Origin, Request, Ruling};
 use crate::manifests::{Flaw, FlawSort, Location, Object};
-use crate::model::{Document, Kind, User, labels};
+use crate::model::{Document, Kind, User};
 use crate::rules::{Action, Rule};
 
 pub struct Judge<'a> {
@@ -39,15 +39,8 @@ impl Judge<'_> {
         }
         let verdict = self.engine.validate(&self.request(kind, change(&mutated)));
 
-        // A malformed object is not given its default level, and that is not its author's fault to mend.
-        let lacks_level = mutated.metadata.label(labels::LEVEL).is_none()
-            && verdict.with_action(Action::Deny).any(|ruling| ruling.rule == Rule::MalformedObject);
         let flawed = Vec::from_iter(findings.iter().map(|finding| finding.path.clone()));
-        let is_echo = |ruling: &Ruling| match ruling.rule {
-            Rule::MalformedObject => flawed.contains(&ruling.path),
-            Rule::InvalidLevel => lacks_level,
-            _ => false,
-        };
+        let is_echo = |ruling: &Ruling| ruling.rule == Rule::MalformedObject && flawed.contains(&ruling.path);
         let rulings =
             mutation.verdict.findings.into_iter().chain(verdict.findings).filter(|ruling| !is_echo(ruling));
         findings.extend(rulings.map(|ruling| located(ruling, object)));

@@ -10,10 +10,11 @@ use anyhow::ensure;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use self::judge::Judge;
-use self::world::{Base, Names};
-use super::report::{Format, Report, note_skipped_rules};
-use super::sources::Sources;
+pub use self::judge::Judge;
+use self::world::Base;
+pub use self::world::Names;
+use super::report::{Format, Report, note};
+use super::sources::{Requester, Sources, skipped_rules};
 use crate::engine::Engine;
 use crate::manifests::{self, Problem};
 use crate::model::{User, labels};
@@ -88,7 +89,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             );
         }
     }
-    note_skipped_rules(&catalog, lacking_for_rights(user.is_some(), catalog.knows_rights()));
+    let requester = if user.is_some() { Requester::Known } else { Requester::Unnamed };
+    skipped_rules(&catalog, requester).iter().for_each(note);
     world::apply(&mut catalog, &objects, &deleted, &names);
 
     let engine = Engine { config: &config, catalog: &catalog, now: Timestamp::now() };
@@ -99,13 +101,4 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let passed_over = objects.len() - judged.len();
     judged.extend(deleted.iter().filter_map(|object| judge.deletion(object)));
     Ok(Report { objects: judged, problems, passed_over, strict: args.strict }.print(args.output)?)
-}
-
-fn lacking_for_rights(has_user: bool, knows_rights: bool) -> Option<&'static str> {
-    match (has_user, knows_rights) {
-        (true, true) => None,
-        (false, true) => Some("--as"),
-        (true, false) => Some("--cluster or a catalog with ClusterRoleBindings"),
-        (false, false) => Some("--as, and --cluster or a catalog with ClusterRoleBindings"),
-    }
 }

@@ -43,7 +43,7 @@ impl Base {
             if problem.location.is_none() {
                 return Err(problem);
             }
-            note(&format!("left out of --base: {problem}"));
+            note(format!("left out of --base: {problem}"));
         }
         let stored = read.objects.into_iter().filter(|object| object.storable().is_ok());
         let base = Self(stored.filter_map(|object| Some((names.identity(&object)?, object))).collect());
@@ -94,7 +94,7 @@ pub fn apply(catalog: &mut Catalog, checked: &[Object], deleted: &[&Object], nam
         catalog.insert(decoded);
     }
     if !contested.is_empty() {
-        note(&format!(
+        note(format!(
             "defined more than once, so other objects see the last: {}",
             Listed::first(3, &contested)
         ));

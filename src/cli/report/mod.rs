@@ -2,14 +2,12 @@
 
 mod github;
 mod json;
-mod notes;
 mod sarif;
 mod text;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-pub use self::notes::{note, note_skipped_rules};
 use crate::engine::Ruling;
 use crate::manifests::{Location, Problem};
 use crate::rules::{Action, Rule};
@@ -111,7 +109,7 @@ impl Report {
         if matches!(format, Format::Json | Format::Sarif) {
             text::write_problems(self, &mut anstream::stderr())?;
             if self.objects.is_empty() {
-                note(&self.summary());
+                note(self.summary());
             }
         }
         Ok(ExitCode::from(self.status()))
@@ -150,6 +148,12 @@ impl Report {
         }
         summary + "."
     }
+}
+
+/// Remarks on the run itself, on standard error whatever the format.
+pub fn note(message: impl AsRef<str>) {
+    // With standard error closed there is nobody to tell.
+    let _ = writeln!(anstream::stderr(), "note: {}", disarm(message.as_ref()));
 }
 
 fn count(number: usize, noun: &str) -> String {

@@ -7,16 +7,16 @@ use anyhow::{Context, ensure};
 use jiff::Timestamp;
 
 use super::input::Input;
+use crate::cli::check::{Judge, Names};
 use crate::cli::layout::{self, pair};
 use crate::cli::sources::Sources;
-use crate::engine::{Change, Engine, Origin, Request};
+use crate::engine::Engine;
 use crate::manifests;
-use crate::model::{Document, Kind};
 use crate::preview::role::{self, Resolved, TrimOptions, parse_target};
 use crate::rbac::Target;
 use crate::rules::Action;
 use crate::server::ConfigFile;
-use crate::text::Text;
+use crate::text::{Text, inert, inert_json};
 
 /// Copy a role and trim it: the copy never grants more than its source, and passes `check`
 ///
@@ -77,33 +77,33 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let trimmed = role::trim(&resolved, source.json.as_deref(), &options)?;
     let text = match args.output {
         Output::Yaml => serde_saphyr::to_string(&trimmed.manifest)?,
-        Output::Json => layout::json(&trimmed.manifest)?,
+        Output::Json => inert_json(&trimmed.manifest)?,
     };
-    // JSON has them escaped. In YAML they would stand raw, and a reviewer would read something else.
+    // JSON can escape these. In YAML they would stand raw.
     let reorders_text = |character| matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    ensure!(!text.contains(reorders_text), "the role holds characters that reorder text; use --output json");
+    ensure!(
+        !text.contains(reorders_text) && inert(&text) == text,
+        "the role holds characters that reorder text or command a CI runner; use --output json"
+    );
     let warnings = check(&text, Engine { config: &config, catalog: &input.catalog, now: Timestamp::now() })?;
 
     let changes = trimmed.changes.iter().map(|change| format!("{}: {}\n", change.path, change.message));
     let notes = trimmed.notes.iter().map(|note| format!("note: {note}\n"));
-    anstream::eprint!("{}{warnings}", String::from_iter(changes.chain(notes)));
+    anstream::eprint!("{}", inert(&String::from_iter(changes.chain(notes).chain([warnings]))));
     layout::print(&text)?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// Judges the very text that is to be printed, and returns its warnings.
+/// Puts the very text that is to be printed through `check`, and returns its warnings.
 fn check(text: &str, engine: Engine) -> anyhow::Result<String> {
     let copy = manifests::read_text("the copy", text).complete()?.pop().context("the copy is empty")?;
-    copy.storable().map_err(|problem| anyhow::anyhow!("the copy would be refused: {}", problem.message))?;
-    let document = Document::parse(&copy.json);
-    let change = Change::Create(&document);
-    let request = Request { kind: Kind::RoleTemplate, change, user: None, origin: Origin::File };
-    let mut object: serde_json::Value = serde_json::from_str(&copy.json)?;
-    json_patch::patch(&mut object, &engine.mutate(&request).patch)?;
-    let mutated = object.to_string();
-    let verdict = engine.validate(&Request { change: Change::Create(&Document::parse(&mutated)), ..request });
-
-    let denials = String::from_iter(verdict.with_action(Action::Deny).map(|denial| format!("\n{denial}")));
-    ensure!(denials.is_empty(), "the copy would be denied; mend its source, or trim more:{denials}");
-    Ok(verdict.with_action(Action::Warn).map(|warning| format!("warning: {warning}\n")).collect())
+    let judge = Judge { engine, user: None, names: &Names { default_namespace: None } };
+    let findings = judge.write(&copy, None)?.context("the copy is not a RoleTemplate")?.findings;
+    let lines = |action| {
+        let found = findings.iter().filter(move |finding| finding.action == action);
+        found.map(|finding| format!("[{}] {}: {}", finding.rule, finding.path, finding.message))
+    };
+    let denials = Vec::from_iter(lines(Action::Deny)).join("\n");
+    ensure!(denials.is_empty(), "the copy would be denied:\n{denials}");
+    Ok(lines(Action::Warn).map(|warning| format!("warning: {warning}\n")).collect())
 }

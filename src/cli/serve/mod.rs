@@ -12,7 +12,7 @@ use anyhow::Context;
 use tokio::signal::unix::{SignalKind, signal};
 
 use self::logging::LogArgs;
-use super::sources::{self, Sources};
+use super::sources::{self, Requester, Sources};
 use super::tls::TlsArgs;
 use crate::catalog::Catalog;
 use crate::cluster::{self, Live, Store};
@@ -57,7 +57,7 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let config = ConfigFile::open(args.config.as_deref())?;
     let (store, live) = open_catalog(&args.sources).await?;
-    if let Some(notice) = sources::skipped_rules(&store.catalog()) {
+    if let Some(notice) = sources::skipped_rules(&store.catalog(), Requester::Known) {
         tracing::warn!("{notice}");
     }
     let bind = |address: ListenAddress| address.bind().with_context(|| format!("cannot listen on {address}"));

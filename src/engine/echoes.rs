@@ -1,0 +1,45 @@
+//! Findings that only follow from a malformed field.
+
+use foldhash::HashSet;
+
+use super::{Leniency, Ruling};
+use crate::model::{Metadata, labels};
+use crate::rules::{Action, Rule};
+
+/// Drops what rules said about the defaults that stand in for malformed fields.
+///
+/// Only a malformed field that itself denies silences anything, so this never turns a denial into an allow.
+pub fn drop_echoes(findings: &mut Vec<Ruling>, object: &Metadata) {
+    use Rule::*;
+    let is_cause = |it: &&Ruling| {
+        it.rule == MalformedObject && (it.action == Action::Deny || it.leniency == Some(Leniency::AuditMode))
+    };
+    let malformed: HashSet<String> =
+        findings.iter().filter(is_cause).map(|finding| finding.path.clone()).collect();
+    if malformed.is_empty() {
+        return;
+    }
+    let around_malformed: HashSet<&str> = malformed.iter().flat_map(|path| ancestors(path)).collect();
+    findings.retain(|finding| {
+        let is_about_absence = matches!(
+            finding.rule,
+            EmptyRole
+                | InvalidCustomRule
+                | SelectorMatchesEverything
+                | InvalidResourceRule
+                | NoSubjects
+                | EmptyClusterSelector
+                | IneffectiveFilter
+        );
+        // Mutation passes a malformed object by, so it has not been given its default level.
+        let is_echo = finding.rule == InvalidLevel && object.label(labels::LEVEL).is_none()
+            || ancestors(&finding.path).any(|path| malformed.contains(path))
+            || is_about_absence && around_malformed.contains(finding.path.as_str());
+        finding.rule == MalformedObject || !is_echo || finding.path == "spec" && !is_about_absence
+    });
+}
+
+/// `path` and every path above it.
+fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices(['.', '[']).filter_map(|(end, _)| path.get(..end)).chain([path])
+}

@@ -1,0 +1,269 @@
+invalid-value:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: allow} # failing
+      access: {effect: Allow} # mended
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+
+invalid-validity:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      lifecycle:
+        validity: {notAfter: "2099-12-31"} # failing
+        validity: {notAfter: "2099-12-31T23:59:59Z"} # mended
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+
+expired-policy:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      lifecycle:
+        validity: {notAfter: "2020-12-31T23:59:59Z"} # failing
+        validity: {notAfter: "2099-12-31T23:59:59Z"} # mended
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+
+no-subjects:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: []}} # failing
+      identity: {subjects: {groups: [team-dev]}} # mended
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+
+broad-subject:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: ["system:authenticated"]}} # failing
+      identity: {subjects: {groups: [team-dev]}} # mended
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+
+empty-cluster-selector:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {} # failing
+            - selector: {matchPattern: ".*"} # mended
+
+invalid-pattern:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchPattern: "*-prod"} # failing
+            - selector: {matchPattern: "-prod$"} # mended
+
+misleading-pattern:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchPattern: "prod-*"} # failing
+            - selector: {matchPattern: "^prod-"} # mended
+
+ineffective-filter:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+              resources:
+                - type: namespaces
+                  visibility: filtered
+                  filters: {namespaces: {allowed: [team-dev]}} # failing
+                  filters: {names: {allowed: [team-dev]}} # mended
+
+ineffective-deny:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Deny}
+      scope:
+        clusters:
+          rules: [] # failing
+          rules: # mended
+            - selector: {matchPattern: ".*"} # mended
+
+unenforced-setting:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Deny}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchLabels: {environment: production}} # failing
+            - selector: {matchPattern: "^prod-"} # mended
+
+unfilterable-field:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+              resources:
+                - type: volume
+                  visibility: filtered
+                  filters: {fields: {bytes: {allowed: ["1024"]}}} # failing
+                  filters: {fields: {phase: {allowed: [Bound]}}} # mended
+
+duplicate-resource-type:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+              resources:
+                - {type: nodes, visibility: none}
+                - {type: nodes, visibility: all} # failing
+
+unknown-resource-type:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+              resources:
+                - {type: volumes} # failing
+                - {type: volume} # mended
+
+unknown-aggregation:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+              resources:
+                - type: volume
+                  visibility: filtered
+                  aggregations: {include: [count]} # failing
+                  aggregations: {include: [volume_count]} # mended
+
+contradictory-setting:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+              resources:
+                - type: pods
+                  visibility: all # failing
+                  visibility: filtered # mended
+                  filters: {namespaces: {allowed: [team-dev]}}
+
+policy-conflict:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {priority: 100, subjects: {groups: [team-dev]}} # failing
+      identity: {priority: 200, subjects: {groups: [team-dev]}} # mended
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+    ---
+    kind: MonitorAccessPolicy
+    metadata: {name: no-production, namespace: clusterpulse}
+    spec:
+      identity: {priority: 100, subjects: {groups: [team-dev]}}
+      access: {effect: Deny}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchPattern: "^prod-"}
+
+legacy-resources:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+              resources:
+                nodes: {visibility: none} # failing
+                - {type: nodes, visibility: none} # mended

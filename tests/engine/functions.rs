@@ -1,0 +1,44 @@
+//! Creating a FunctionResource.
+
+use serde_json::json;
+
+use super::world::*;
+use crate::support::objects::FORBIDDEN;
+
+#[test]
+fn judges_rules() {
+    World::new().expect(
+        function,
+        &[
+            ("apiGroup: null, bindScope: cluster, bindCluster: global, bindNamespacePart: project_ns", ""),
+            ("bindNamespacePart: '', constraintScope: x, bindTargetNamespace: x, resourceNames: [x]", ""),
+            ("resources: null, nonResourceURLs: [/logs]", ""),
+            ("bindCluster: bussiness", "warn legacy-spelling"),
+            ("bindScope: null", "deny invalid-binding"),
+            ("bindCluster: all", "deny invalid-binding"),
+            ("bindNamespacePart: project-ns", "deny invalid-binding"),
+            ("resources: []", "deny invalid-resource-rule"),
+            ("resources: jobs", "deny malformed-object"),
+            ("verbs: [get]", "warn unknown-field"),
+            ("apiGroup: '*', resources: [pods, '*']", "deny wildcard-grant"),
+            ("apiGroup: '*', resources: ['*'], resourceNames: [one]", ""),
+            ("resources: ['*']", ""),
+        ],
+    );
+}
+
+#[test]
+fn rejects_one_without_rules() {
+    let mut empty = function("");
+    empty["spec"]["rules"] = json!([]);
+    assert_outcome(&World::new().create(&empty), "deny invalid-resource-rule", "no rules");
+}
+
+#[test]
+fn accepts_the_forbidden_grant_under_a_forbidden_name() {
+    let mut everything = function("apiGroup: '*', resources: ['*']");
+    everything["metadata"]["name"] = FORBIDDEN.into();
+    assert_outcome(&World::new().create(&everything), "", "listed");
+    let unlisted = World::new().configured("forbiddenFunctionResources: [other]");
+    assert_outcome(&unlisted.create(&everything), "deny wildcard-grant", "not listed");
+}

@@ -1,0 +1,15 @@
+//! The engine as a library: rules, defaults, updates and the config file.
+
+mod config;
+mod cover;
+mod examples;
+mod functions;
+mod mutation;
+mod policies;
+mod replies;
+mod rights;
+mod roles;
+mod updates;
+mod world;
+
+pub use examples::verdict_on;
