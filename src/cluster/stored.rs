@@ -6,8 +6,8 @@ use kube::api::{ListParams, ObjectMeta};
 use kube::core::DynamicResourceScope;
 use kube::{Api, Client, Resource};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 
+use super::json_text::JsonText;
 use crate::model::{AnyObject, Kind};
 use crate::rules::{Lookup, Scope};
 use crate::text::Text;
@@ -18,13 +18,13 @@ pub const PAGE_SIZE: u32 = 50;
 /// An object left as text. Whatever it holds, it cannot fail a list or a watch.
 #[derive(Clone, Debug)]
 pub struct Stored {
-    json: Box<RawValue>,
+    json: String,
     metadata: ObjectMeta,
 }
 
 impl Stored {
     pub fn parse(&self, kind: Kind) -> AnyObject {
-        AnyObject::parse(kind, self.json.get())
+        AnyObject::parse(kind, &self.json)
     }
 
     pub fn id(&self) -> Text {
@@ -35,7 +35,6 @@ impl Stored {
 
 impl<'de> Deserialize<'de> for Stored {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // kube's own ObjectMeta would read managedFields, which can nest deeper than serde_json builds.
         #[derive(Deserialize)]
         struct Head {
             metadata: Names,
@@ -47,8 +46,8 @@ impl<'de> Deserialize<'de> for Stored {
             namespace: Option<String>,
             resource_version: Option<String>,
         }
-        let json = Box::<RawValue>::deserialize(deserializer)?;
-        let head: Head = serde_json::from_str(json.get()).map_err(serde::de::Error::custom)?;
+        let JsonText(json) = JsonText::deserialize(deserializer)?;
+        let head: Head = serde_json::from_str(&json).map_err(serde::de::Error::custom)?;
         let Names { name, namespace, resource_version } = head.metadata;
         Ok(Self { json, metadata: ObjectMeta { name, namespace, resource_version, ..ObjectMeta::default() } })
     }

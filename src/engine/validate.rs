@@ -1,5 +1,7 @@
 //! Which rules run on which change.
 
+use std::cell::LazyCell;
+
 use super::decide::Decision;
 use super::inherit::Inheritance;
 use super::{Answers, Change, Engine, Request, Verdict};
@@ -33,25 +35,22 @@ impl Engine<'_> {
 
     fn judge<S: Judged>(&self, request: &Request<'_>, answers: &Answers, budget: &Budget) -> Verdict {
         let (old, new) = match request.change {
-            Change::Create(new) => (None, Some(new.decode::<S>())),
-            Change::Delete(old) => (Some(old.decode::<S>()), None),
-            Change::Update { old, new } => match self.decode_if_changed(old, new) {
-                Some((old, new)) => (Some(old), Some(new)),
-                None => return Verdict::default(),
-            },
+            Change::Create(new) => (None, Some(new)),
+            Change::Update { old, new } => (Some(old), Some(new)),
+            Change::Delete(old) => (Some(old), None),
         };
+        let same_labels = old.zip(new).is_some_and(|(old, new)| self.labels_agree::<S>(old, new));
+        // Comparing the text first lets even an object that is too large to read lose its finalizer.
+        if same_labels && old.map(Document::spec_text) == new.map(Document::spec_text) {
+            return Verdict::default();
+        }
+        // A faultless update by a privileged requester never needs the stored object read.
+        let (old, new) = (LazyCell::new(|| old.map(Document::decode::<S>)), new.map(Document::decode::<S>));
+
         let mut check = self.check(budget);
-        match (&old, &new) {
-            (_, Some(new)) => rules::check_object(new, &mut check),
-            (Some(old), None) if old.name().is_empty() => {
-                check.report(
-                    Rule::MalformedObject,
-                    "oldObject",
-                    "has no name, so what is being deleted is unknown",
-                );
-            }
-            (Some(old), None) => S::check_deletion(old, &mut check),
-            (None, None) => {}
+        match &new {
+            Some(new) => rules::check_object(new, &mut check),
+            None => old.iter().for_each(|old| check_deletion(old, &mut check)),
         }
         let user =
             request.user.filter(|_| self.catalog.knows_rights() && S::KIND != Kind::MonitorAccessPolicy);
@@ -60,29 +59,18 @@ impl Engine<'_> {
         {
             S::check_rights(old.as_ref(), new.as_ref(), &requester, &mut check);
         }
-        let inheritance = || match (&old, &new) {
-            (Some(old), Some(new)) => self.inheritance(old, new, budget),
-            _ => Inheritance::default(),
-        };
+        let both = || new.as_ref().and_then(|new| Some((old.as_ref()?, new)));
+        if check.is_clean() || same_labels && both().is_some_and(|(old, new)| read_alike(old, new)) {
+            return Verdict::default();
+        }
+        let inheritance = || both().map(|(old, new)| self.inheritance(old, new, budget)).unwrap_or_default();
         Decision::of(self, request).asking(answers).reach(check, inheritance)
     }
 
-    /// Both versions, unless the update leaves alone everything that rules read.
-    fn decode_if_changed<S: Judged>(
-        &self,
-        old: &Document<'_>,
-        new: &Document<'_>,
-    ) -> Option<(Object<S>, Object<S>)> {
-        let same_labels = old.is_readable()
+    fn labels_agree<S: Judged>(&self, old: &Document<'_>, new: &Document<'_>) -> bool {
+        old.is_readable()
             && new.is_readable()
-            && S::labels_agree(&old.metadata, &new.metadata, &self.config.settings);
-        // Comparing the text first lets even an object that is too large to read lose its finalizer.
-        if same_labels && old.spec_text() == new.spec_text() {
-            return None;
-        }
-        let (old, new) = (old.decode::<S>(), new.decode::<S>());
-        let is_same = same_labels && new.is_well_formed() && old.spec == new.spec && old.faults == new.faults;
-        (!is_same).then_some((old, new))
+            && S::labels_agree(&old.metadata, &new.metadata, &self.config.settings)
     }
 
     fn inheritance<S: Judged>(&self, old: &Object<S>, new: &Object<S>, budget: &Budget) -> Inheritance {
@@ -93,4 +81,17 @@ impl Engine<'_> {
         rules::check_object(old, &mut check);
         check.findings.into_iter().collect()
     }
+}
+
+fn check_deletion<S: Judged>(object: &Object<S>, check: &mut Check<'_>) {
+    if object.name().is_empty() {
+        check.report(Rule::MalformedObject, "oldObject", "has no name, so what is being deleted is unknown");
+    } else {
+        S::check_deletion(object, check);
+    }
+}
+
+/// Whether two specs differ only in how they are written.
+fn read_alike<S: Judged>(old: &Object<S>, new: &Object<S>) -> bool {
+    new.is_well_formed() && old.spec == new.spec && old.faults == new.faults
 }

@@ -6,10 +6,9 @@
 use std::cell::{Cell, RefCell};
 use std::fmt::{self, Display, Formatter};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::marker::PhantomData;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
+use sonic_rs::LazyValue;
 
 use crate::text::{Key, Text};
 
@@ -49,6 +48,11 @@ pub enum Problem {
     TooLarge,
 }
 
+/// Why the parser gave up, without the excerpt of the client's text that it adds on further lines.
+pub fn cause_of(error: &sonic_rs::Error) -> String {
+    error.to_string().lines().next().unwrap_or_default().into()
+}
+
 /// The faults found so far, and how much more may be read.
 pub struct Decoder {
     faults: RefCell<Vec<Fault>>,
@@ -68,13 +72,13 @@ impl Decoder {
 
     /// Reads `json` as the top-level field `name`.
     pub fn read<T: Decode>(&self, name: &str, json: &str) -> T {
-        let at = self.at(name);
-        let outcome = at.seed().deserialize(&mut serde_json::Deserializer::from_str(json));
-        outcome.map(Option::unwrap_or_default).unwrap_or_else(|error| {
+        let mut value = T::default();
+        let outcome = self.at(name).fill(&mut value).deserialize(&mut sonic_rs::Deserializer::from_str(json));
+        outcome.map(|_| value).unwrap_or_else(|error| {
             let problem = if self.values_left.get() == 0 {
                 Problem::TooLarge
             } else {
-                Problem::Unreadable(error.to_string())
+                Problem::Unreadable(cause_of(&error))
             };
             self.faults.replace(vec![Fault { path: name.into(), problem }]);
             T::default()
@@ -109,9 +113,9 @@ impl At<'_> {
         At { decoder: self.decoder, parent: Some(self), step: Step::Item(index) }
     }
 
-    /// Reads the value here: `None` for null, and the default, with a fault, for the wrong type.
-    pub fn seed<T: Decode>(&self) -> Seed<'_, T> {
-        Seed(self, PhantomData)
+    /// Reads the value here into `target`. Null leaves it alone; the wrong type resets it, with a fault.
+    pub fn fill<'b, T: Decode>(&'b self, target: &'b mut T) -> Seed<'b, T> {
+        Seed { at: self, target }
     }
 
     #[cold]
@@ -127,11 +131,11 @@ impl At<'_> {
     pub fn unknown<E: Error>(
         &self,
         key: &str,
-        value: &RawValue,
+        value: &LazyValue<'_>,
         known: &'static [&'static str],
     ) -> Result<(), E> {
-        if value.get() != "null" {
-            let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(value.get());
+        if value.as_raw_str() != "null" {
+            let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(value.as_raw_str());
             self.field(key).fault(Problem::Unknown { key: key.into(), known, digest });
         }
         self.count_value()
@@ -156,98 +160,116 @@ impl Display for At<'_> {
     }
 }
 
-/// A type of the model. Each method reads one JSON type, and returns `None` if that is not this type's.
+/// A type of the model. Each method reads one JSON type, and returns whether that is this type's.
+///
+/// Values are read in place: handing them up through every layer of serde took most of a large review.
 pub trait Decode: Default {
     /// The JSON type that it is written as, with its article.
     const EXPECTED: &'static str;
 
     /// Reads a string.
-    fn from_text(_: &str) -> Option<Self> {
-        None
+    fn read_text(&mut self, _: &str) -> bool {
+        false
     }
 
     /// Reads `true` or `false`.
-    fn from_flag(_: bool) -> Option<Self> {
-        None
+    fn read_flag(&mut self, _: bool) -> bool {
+        false
     }
 
     /// Reads a whole number.
-    fn from_integer(_: i64) -> Option<Self> {
-        None
+    fn read_integer(&mut self, _: i64) -> bool {
+        false
     }
 
     /// Reads a list.
-    fn from_items<'de, A: SeqAccess<'de>>(items: A, _: &At<'_>) -> Result<Option<Self>, A::Error> {
-        IgnoredAny.visit_seq(items).map(|_| None)
+    fn read_items<'de, A: SeqAccess<'de>>(&mut self, items: A, _: &At<'_>) -> Result<bool, A::Error> {
+        IgnoredAny.visit_seq(items).map(|_| false)
     }
 
     /// Reads a map.
-    fn from_fields<'de, A: MapAccess<'de>>(fields: A, _: &At<'_>) -> Result<Option<Self>, A::Error> {
-        IgnoredAny.visit_map(fields).map(|_| None)
+    fn read_fields<'de, A: MapAccess<'de>>(&mut self, fields: A, _: &At<'_>) -> Result<bool, A::Error> {
+        IgnoredAny.visit_map(fields).map(|_| false)
     }
 }
 
-pub struct Seed<'a, T>(&'a At<'a>, PhantomData<T>);
+/// Whether a field held anything.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    Null,
+    Given,
+}
+
+pub struct Seed<'a, T> {
+    at: &'a At<'a>,
+    target: &'a mut T,
+}
 
 impl<T: Decode> Seed<'_, T> {
-    fn settle(self, value: Option<T>, found: &'static str) -> Option<T> {
-        value.or_else(|| {
-            self.0.fault(Problem::WrongType { expected: T::EXPECTED, found });
-            Some(T::default())
-        })
+    fn settle(self, was_read: bool, found: &'static str) -> Presence {
+        if !was_read {
+            self.at.fault(Problem::WrongType { expected: T::EXPECTED, found });
+            *self.target = T::default();
+        }
+        Presence::Given
     }
 }
 
 impl<'de, T: Decode> DeserializeSeed<'de> for Seed<'_, T> {
-    type Value = Option<T>;
+    type Value = Presence;
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Option<T>, D::Error> {
-        self.0.count_value()?;
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Presence, D::Error> {
+        self.at.count_value()?;
         deserializer.deserialize_any(self)
     }
 }
 
 impl<'de, T: Decode> Visitor<'de> for Seed<'_, T> {
-    type Value = Option<T>;
+    type Value = Presence;
 
     fn expecting(&self, out: &mut Formatter<'_>) -> fmt::Result {
         out.write_str(T::EXPECTED)
     }
 
-    fn visit_unit<E>(self) -> Result<Option<T>, E> {
-        Ok(None)
+    fn visit_unit<E>(self) -> Result<Presence, E> {
+        Ok(Presence::Null)
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Option<T>, E> {
-        Ok(self.settle(T::from_text(text), "a string"))
+    fn visit_str<E>(self, text: &str) -> Result<Presence, E> {
+        let was_read = self.target.read_text(text);
+        Ok(self.settle(was_read, "a string"))
     }
 
-    fn visit_bool<E>(self, flag: bool) -> Result<Option<T>, E> {
-        Ok(self.settle(T::from_flag(flag), "a boolean"))
+    fn visit_bool<E>(self, flag: bool) -> Result<Presence, E> {
+        let was_read = self.target.read_flag(flag);
+        Ok(self.settle(was_read, "a boolean"))
     }
 
-    fn visit_i64<E>(self, number: i64) -> Result<Option<T>, E> {
-        Ok(self.settle(T::from_integer(number), "a number"))
+    fn visit_i64<E>(self, number: i64) -> Result<Presence, E> {
+        let was_read = self.target.read_integer(number);
+        Ok(self.settle(was_read, "a number"))
     }
 
-    fn visit_u64<E: Error>(self, number: u64) -> Result<Option<T>, E> {
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Presence, E> {
         self.visit_i64(number.try_into().unwrap_or(i64::MAX))
     }
 
-    fn visit_f64<E: Error>(self, number: f64) -> Result<Option<T>, E> {
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Presence, E> {
         if number.fract() == 0.0 {
             self.visit_i64(number as i64)
         } else {
-            Ok(self.settle(None, "a fraction"))
+            Ok(self.settle(false, "a fraction"))
         }
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Option<T>, A::Error> {
-        T::from_items(items, self.0).map(|value| self.settle(value, "a list"))
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Presence, A::Error> {
+        let was_read = self.target.read_items(items, self.at)?;
+        Ok(self.settle(was_read, "a list"))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Option<T>, A::Error> {
-        T::from_fields(fields, self.0).map(|value| self.settle(value, "a map"))
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Presence, A::Error> {
+        let was_read = self.target.read_fields(fields, self.at)?;
+        Ok(self.settle(was_read, "a map"))
     }
 }
 
@@ -264,33 +286,33 @@ macro_rules! record {
         impl $crate::model::Decode for $type {
             const EXPECTED: &'static str = "a map";
 
-            fn from_fields<'de, A: serde::de::MapAccess<'de>>(
+            fn read_fields<'de, A: serde::de::MapAccess<'de>>(
+                &mut self,
                 mut fields: A,
                 at: &$crate::model::decode::At<'_>,
-            ) -> Result<Option<Self>, A::Error> {
-                let mut record = Self::default();
+            ) -> Result<bool, A::Error> {
+                use $crate::model::decode::{FieldName, Presence};
                 let mut missing = [$(($key, record!(@is $($required)?))),*];
-                while let Some($crate::model::decode::FieldName(name)) = fields.next_key()? {
+                while let Some(FieldName(name)) = fields.next_key()? {
                     match &*name {
-                        $($key => if let Some(value) = fields.next_value_seed(at.field($key).seed())? {
-                            record.$($field).+ = value;
+                        $($key => if fields.next_value_seed(at.field($key).fill(&mut self.$($field).+))? == Presence::Given {
                             missing.iter_mut().filter(|(key, _)| *key == $key).for_each(|entry| entry.1 = false);
                         },)*
                         _ => record!(@other $mode, fields, at, name, [$($key),*]),
                     }
                 }
-                for (key, _) in missing.into_iter().filter(|entry| entry.1) {
+                for (key, _) in missing.iter().filter(|entry| entry.1) {
                     at.field(key).fault($crate::model::Problem::Missing);
                 }
-                $(record.$finish();)?
-                Ok(Some(record))
+                $(self.$finish();)?
+                Ok(true)
             }
         }
     };
     (@is required) => { true };
     (@is) => { false };
     (@other closed, $fields:ident, $at:ident, $name:ident, $known:expr) => {
-        $at.unknown(&$name, $fields.next_value()?, &$known)?
+        $at.unknown(&$name, &$fields.next_value()?, &$known)?
     };
     (@other open, $fields:ident, $at:ident, $name:ident, $known:expr) => {
         $fields.next_value().map(|serde::de::IgnoredAny| ())?

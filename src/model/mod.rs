@@ -18,7 +18,7 @@ mod validity;
 mod values;
 
 pub use cluster_role::{BindingBody, ClusterRole, ClusterRoleBinding, ClusterRoleBody, PolicyRule, Targets};
-pub use decode::{Decode, Fault, Problem};
+pub use decode::{Decode, Fault, Problem, cause_of};
 pub use function_resource::{
     BindCluster, BindScope, Binding, FunctionResource, FunctionSpec, NamespacePart, ResourceRule,
 };

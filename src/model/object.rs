@@ -5,9 +5,9 @@ use std::fmt::{self, Display, Formatter};
 use compact_str::format_compact;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
+use sonic_rs::LazyValue;
 
-use super::decode::{Decoder, FieldName, record};
+use super::decode::{Decoder, FieldName, Presence, cause_of, record};
 use super::{
     ClusterRole, ClusterRoleBinding, Decode, Fault, FunctionResource, Kind, Labels, MetricSource, Policy,
     Problem, RoleTemplate, UserBinding,
@@ -72,16 +72,20 @@ impl<S> Object<S> {
 pub struct Document<'a> {
     /// Its name and labels.
     pub metadata: Metadata,
-    spec: Option<&'a RawValue>,
+    spec: Option<LazyValue<'a>>,
     faults: Vec<Fault>,
 }
 
 impl<'a> Document<'a> {
     /// Reads JSON text. Text that is no object gives a document that is malformed.
     pub fn parse(json: &'a str) -> Self {
-        serde_json::from_str(json).unwrap_or_else(|error: serde_json::Error| {
+        sonic_rs::from_str(json).unwrap_or_else(|error: sonic_rs::Error| {
             // serde quotes the offending value, which is the client's text.
-            Self::unreadable(if error.is_data() { "it is not a map".into() } else { error.to_string() })
+            Self::unreadable(if error.is_unmatched_type() {
+                "it is not a map".into()
+            } else {
+                cause_of(&error)
+            })
         })
     }
 
@@ -92,8 +96,8 @@ impl<'a> Document<'a> {
     }
 
     /// The text of `spec`. An absent one reads as empty.
-    pub fn spec_text(&self) -> &'a str {
-        self.spec.map_or("{}", RawValue::get)
+    pub fn spec_text(&self) -> &str {
+        self.spec.as_ref().map_or("{}", LazyValue::as_raw_str)
     }
 
     /// Whether the metadata was understood.
@@ -133,18 +137,20 @@ impl<'de> Visitor<'de> for DocumentVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Self::Value, A::Error> {
         let decoder = Decoder::new(MAX_VALUES, MAX_FAULTS);
-        let (mut metadata, mut spec) = (None, None);
+        let (mut metadata, mut spec, mut presence) = (Metadata::default(), None, Presence::Null);
         while let Some(FieldName(name)) = fields.next_key()? {
             match &*name {
-                "metadata" => metadata = fields.next_value_seed(decoder.at("metadata").seed())?,
+                "metadata" => {
+                    presence = fields.next_value_seed(decoder.at("metadata").fill(&mut metadata))?
+                }
                 "spec" => spec = fields.next_value()?,
                 _ => fields.next_value().map(|IgnoredAny| ())?,
             }
         }
-        if metadata.is_none() {
+        if presence == Presence::Null {
             decoder.at("metadata").fault(Problem::Missing);
         }
-        Ok(Document { metadata: metadata.unwrap_or_default(), spec, faults: decoder.into_faults() })
+        Ok(Document { metadata, spec, faults: decoder.into_faults() })
     }
 }
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::de::{MapAccess, SeqAccess};
 
-use super::decode::{At, Decode, FieldName, Problem};
+use super::decode::{At, Decode, FieldName, Presence, Problem};
 use crate::text::Text;
 
 /// A list. Absent and empty are the same.
@@ -139,32 +139,36 @@ impl<T> PartialEq for Spelling<T> {
 impl Decode for Text {
     const EXPECTED: &'static str = "a string";
 
-    fn from_text(text: &str) -> Option<Self> {
-        Some(text.into())
+    fn read_text(&mut self, text: &str) -> bool {
+        *self = text.into();
+        true
     }
 }
 
 impl<T: Vocabulary> Decode for Choice<T> {
     const EXPECTED: &'static str = "a string";
 
-    fn from_text(text: &str) -> Option<Self> {
-        Some(text.into())
+    fn read_text(&mut self, text: &str) -> bool {
+        *self = text.into();
+        true
     }
 }
 
 impl Decode for bool {
     const EXPECTED: &'static str = "true or false";
 
-    fn from_flag(flag: bool) -> Option<Self> {
-        Some(flag)
+    fn read_flag(&mut self, flag: bool) -> bool {
+        *self = flag;
+        true
     }
 }
 
 impl Decode for i64 {
     const EXPECTED: &'static str = "a whole number";
 
-    fn from_integer(number: i64) -> Option<Self> {
-        Some(number)
+    fn read_integer(&mut self, number: i64) -> bool {
+        *self = number;
+        true
     }
 }
 
@@ -172,45 +176,51 @@ impl Decode for i64 {
 impl<T: Decode> Decode for Option<T> {
     const EXPECTED: &'static str = T::EXPECTED;
 
-    fn from_text(text: &str) -> Option<Self> {
-        T::from_text(text).map(Some)
+    fn read_text(&mut self, text: &str) -> bool {
+        self.insert(T::default()).read_text(text)
     }
 
-    fn from_flag(flag: bool) -> Option<Self> {
-        T::from_flag(flag).map(Some)
+    fn read_flag(&mut self, flag: bool) -> bool {
+        self.insert(T::default()).read_flag(flag)
     }
 
-    fn from_fields<'de, A: MapAccess<'de>>(fields: A, at: &At<'_>) -> Result<Option<Self>, A::Error> {
-        Ok(T::from_fields(fields, at)?.map(Some))
+    fn read_fields<'de, A: MapAccess<'de>>(&mut self, fields: A, at: &At<'_>) -> Result<bool, A::Error> {
+        self.insert(T::default()).read_fields(fields, at)
     }
 }
 
 impl<T: Decode> Decode for List<T> {
     const EXPECTED: &'static str = "a list";
 
-    fn from_items<'de, A: SeqAccess<'de>>(mut items: A, at: &At<'_>) -> Result<Option<Self>, A::Error> {
-        let mut list = Vec::new();
-        while let Some(item) = items.next_element_seed(at.item(list.len()).seed())? {
-            // A null item keeps its place, so that the paths of those after it stay right.
-            list.push(item.unwrap_or_else(|| {
-                at.item(list.len()).fault(Problem::WrongType { expected: T::EXPECTED, found: "null" });
-                T::default()
-            }));
+    fn read_items<'de, A: SeqAccess<'de>>(&mut self, mut items: A, at: &At<'_>) -> Result<bool, A::Error> {
+        let mut list = Vec::with_capacity(4);
+        loop {
+            let at = at.item(list.len());
+            match items.next_element_seed(at.fill(list.push_mut(T::default())))? {
+                Some(Presence::Given) => {}
+                // A null item keeps its place, so that the paths of those after it stay right.
+                Some(Presence::Null) => at.fault(Problem::WrongType { expected: T::EXPECTED, found: "null" }),
+                None => break,
+            }
         }
-        Ok(Some(list.into()))
+        list.pop();
+        *self = list.into();
+        Ok(true)
     }
 }
 
 impl<V: Decode> Decode for Map<V> {
     const EXPECTED: &'static str = "a map";
 
-    fn from_fields<'de, A: MapAccess<'de>>(mut fields: A, at: &At<'_>) -> Result<Option<Self>, A::Error> {
+    fn read_fields<'de, A: MapAccess<'de>>(&mut self, mut fields: A, at: &At<'_>) -> Result<bool, A::Error> {
         let mut entries = Vec::new();
         while let Some(FieldName(key)) = fields.next_key()? {
-            if let Some(value) = fields.next_value_seed(at.field(&key).seed())? {
+            let mut value = V::default();
+            if fields.next_value_seed(at.field(&key).fill(&mut value))? == Presence::Given {
                 entries.push((key.into(), value));
             }
         }
-        Ok(Some(entries.into_iter().collect()))
+        *self = entries.into_iter().collect();
+        Ok(true)
     }
 }

@@ -96,6 +96,11 @@ impl<'a> Check<'a> {
         Self { settings, catalog, now, budget, findings: Vec::new(), doubts: Vec::new(), counts: [0; _] }
     }
 
+    /// Whether every rule ran to its end, and none found or doubted anything.
+    pub fn is_clean(&self) -> bool {
+        self.findings.is_empty() && self.doubts.is_empty() && !self.budget.is_exhausted()
+    }
+
     /// How many findings of `rule` were counted but not spelt out.
     pub fn unlisted(&self, rule: Rule) -> usize {
         self.count(rule).saturating_sub(LISTED_FINDINGS)

@@ -1,12 +1,14 @@
 //! The AdmissionReview that the API server sends. It borrows from the body and builds no tree.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
-use serde_json::value::RawValue;
+use sonic_rs::LazyValue;
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::cluster::Subject;
 use crate::engine::{self, Change, Origin};
-use crate::model::{Document, Kind, User};
+use crate::model::{Document, Kind, User, cause_of};
 use crate::text::Text;
 
 /// The only `apiVersion` of an AdmissionReview that is spoken.
@@ -27,7 +29,7 @@ pub struct Review<'a> {
     /// Who does it.
     pub user: User,
     user_uid: Option<Text>,
-    user_extra: Option<&'a RawValue>,
+    user_extra: Option<LazyValue<'a>>,
     object: Document<'a>,
     old_object: Document<'a>,
 }
@@ -51,8 +53,8 @@ pub enum NotAReview {
     #[error("the body is not UTF-8: {0}")]
     Encoding(#[from] std::str::Utf8Error),
     /// It is not JSON, or lacks a field of the envelope.
-    #[error("the body is not an AdmissionReview: {0}")]
-    Json(#[from] serde_json::Error),
+    #[error("the body is not an AdmissionReview: {}", cause_of(.0))]
+    Json(#[from] sonic_rs::Error),
     /// It says that it is something else.
     #[error(
         "the body is not an AdmissionReview: kind and apiVersion must be AdmissionReview and {API_VERSION}"
@@ -99,18 +101,22 @@ struct UserInfo<'a> {
     uid: Option<Text>,
     groups: Option<Vec<Text>>,
     #[serde(borrow)]
-    extra: Option<&'a RawValue>,
+    extra: Option<LazyValue<'a>>,
 }
 
 impl<'a> Review<'a> {
     /// Reads a request's body.
     pub fn decode(body: &'a [u8]) -> Result<Self, NotAReview> {
         let text = str::from_utf8(body)?;
-        match serde_json::from_str::<Envelope<'a, Document<'a>>>(text) {
+        match sonic_rs::from_str::<Envelope<'a, Document<'a>>>(text) {
             Ok(envelope) => Self::of(envelope, |document| document),
             // If only the objects are at fault, that is a denial under the right uid and no bad request.
             Err(_) => {
-                Self::of(serde_json::from_str(text)?, |object: &'a RawValue| Document::parse(object.get()))
+                Self::of(sonic_rs::from_str(text)?, |object: LazyValue<'a>| match object.as_raw_cow() {
+                    Cow::Borrowed(json) => Document::parse(json),
+                    // Only a string is ever copied.
+                    Cow::Owned(_) => Document::parse("\"\""),
+                })
             }
         }
     }
@@ -165,7 +171,7 @@ impl<'a> Review<'a> {
 
     /// The requester, to ask the API server about. Leaving out `extra` could overstate their rights.
     pub fn subject(&self) -> serde_json::Result<Subject<'_>> {
-        let extra = self.user_extra.map(|extra| serde_json::from_str(extra.get())).transpose()?;
+        let extra = self.user_extra.as_ref().map(|it| serde_json::from_str(it.as_raw_str())).transpose()?;
         Ok(Subject { user: &self.user, uid: self.user_uid.as_deref(), extra })
     }
 }

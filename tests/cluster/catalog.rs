@@ -48,8 +48,9 @@ fn an_undecodable_object_affects_neither_readiness_nor_other_objects() {
     plane.install(&[anything_goes]);
     let store_some = |batch: &str| {
         let deep = format!("{}{}", "[".repeat(500), "]".repeat(500));
+        let reserved_key = r#"{"rules": {"$serde_json::private::RawValue": 1}}"#;
         for (number, spec) in
-            [r#"{"rules": "all"}"#, "7", &format!(r#"{{"rules": {deep}}}"#)].iter().enumerate()
+            [r#"{"rules": "all"}"#, "7", &format!(r#"{{"rules": {deep}}}"#), reserved_key].iter().enumerate()
         {
             let mut broken = function_resource(&format!("{batch}-broken-{number}"), "", &["pods"]);
             broken["spec"] = "SPEC".into();
@@ -66,7 +67,7 @@ fn an_undecodable_object_affects_neither_readiness_nor_other_objects() {
 
     store_some("watched");
     eventually_eq("warnings about the later object", Vec::new(), || warned_about(&rolegate, "watched-sound"));
-    eventually_eq("malformed objects", 6.0, || {
+    eventually_eq("malformed objects", 8.0, || {
         rolegate.metrics().sum("rolegate_violations", &[("rule", "malformed-object")])
     });
     assert!(rolegate.is_ready());

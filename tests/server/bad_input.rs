@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::json;
 
 use crate::support::objects::{READ, cluster_role, referring_role, role};
-use crate::support::{Review, Rolegate};
+use crate::support::{Answer, Review, Rolegate};
 
 static SERVER: LazyLock<Rolegate> = LazyLock::new(|| Rolegate::builder().start());
 
@@ -51,10 +51,34 @@ fn rejects_an_undecodable_object_under_the_requests_uid() {
     assert!(SERVER.validate(&malformed).denied_by("malformed-object").message().contains("spec.rules[0]"));
     assert_eq!(SERVER.mutate(&malformed).allowed().0.get("patch"), None);
 
-    for object in [json!(null), json!([]), json!("text")] {
+    for object in [json!(null), json!([]), json!("text"), json!("two\nlines")] {
         let mut review = sound_review();
         review.0["request"]["object"] = object;
         SERVER.validate(&review).denied_by("malformed-object");
+    }
+}
+
+#[test]
+fn judges_an_object_with_a_key_that_a_json_library_reserves() {
+    let hiding = json!({"$serde_json::private::RawValue": "{}", "rules": [{"functionResourceRef": "*", "verbs": READ}]});
+    let answer = SERVER.validate(&Review::create(&role("hiding", hiding.clone())));
+    assert_eq!(answer.denied_by("forbidden-reference").warned(), ["unknown-field"]);
+    SERVER.validate(&Review::delete(&role("hiding", hiding))).allowed();
+}
+
+#[test]
+fn judges_an_object_however_deeply_it_nests() {
+    let deep = format!("{}{}", "[".repeat(1_000_000), "]".repeat(1_000_000));
+    let judge = |pointer: &str| {
+        let mut review = sound_review().0;
+        review["request"]["object"]["metadata"]["managedFields"] = json!([]);
+        *review["request"]["object"].pointer_mut(pointer).unwrap() = "DEEP".into();
+        let reply = SERVER.https.post("/validate", review.to_string().replace("\"DEEP\"", &deep));
+        Answer(reply.unwrap().success().json()["response"].take())
+    };
+    judge("/metadata/managedFields").allowed();
+    for pointer in ["", "/metadata/name", "/spec", "/spec/rules/0/verbs"] {
+        judge(pointer).denied_by("malformed-object");
     }
 }
 

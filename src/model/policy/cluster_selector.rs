@@ -1,7 +1,7 @@
 use serde::de::MapAccess;
-use serde_json::value::RawValue;
+use sonic_rs::{JsonValueTrait, LazyValue};
 
-use crate::model::decode::{At, FieldName};
+use crate::model::decode::{At, FieldName, Presence};
 use crate::model::{Decode, Labels, List, Spelling};
 use crate::text::{Text, within_edits};
 
@@ -25,42 +25,33 @@ pub struct ClusterSelector {
 impl Decode for ClusterSelector {
     const EXPECTED: &'static str = "a map";
 
-    fn from_fields<'de, A: MapAccess<'de>>(mut fields: A, at: &At<'_>) -> Result<Option<Self>, A::Error> {
-        let (mut names, mut labels, mut pattern) = (None, None, None);
-        let (mut bare, mut has_unknown) = (Vec::new(), false);
+    fn read_fields<'de, A: MapAccess<'de>>(&mut self, mut fields: A, at: &At<'_>) -> Result<bool, A::Error> {
+        let (mut bare, mut has_other_keys) = (Vec::new(), false);
         while let Some(FieldName(key)) = fields.next_key()? {
-            match &*key {
-                "matchNames" => names = fields.next_value_seed(at.field(&key).seed())?,
-                "matchLabels" => labels = fields.next_value_seed(at.field(&key).seed())?,
-                "matchPattern" => pattern = fields.next_value_seed(at.field(&key).seed())?,
+            let presence = match &*key {
+                "matchNames" => fields.next_value_seed(at.field(&key).fill(&mut self.names))?,
+                "matchLabels" => fields.next_value_seed(at.field(&key).fill(&mut self.labels))?,
+                "matchPattern" => fields.next_value_seed(at.field(&key).fill(&mut self.pattern))?,
                 _ => {
-                    let value: &RawValue = fields.next_value()?;
-                    match serde_json::from_str::<Text>(value.get()) {
-                        Ok(text) if !is_misspelt_key(&key) => {
-                            at.count_value()?;
-                            bare.push((key.into(), text));
-                        }
-                        _ => {
-                            has_unknown |= value.get() != "null";
-                            at.unknown(&key, value, &KEYS)?;
-                        }
+                    let value: LazyValue<'_> = fields.next_value()?;
+                    if let Some(text) = value.as_str().filter(|_| !is_misspelt_key(&key)) {
+                        at.count_value()?;
+                        bare.push((key.into(), Text::from(text)));
+                        continue;
                     }
+                    at.unknown(&key, &value, &KEYS)?;
+                    if value.is_null() { Presence::Null } else { Presence::Given }
                 }
-            }
+            };
+            has_other_keys |= presence == Presence::Given;
         }
         let bare = Labels::from_iter(bare);
-        let is_alone = names.is_none() && labels.is_none() && pattern.is_none() && !has_unknown;
-        Ok(Some(if is_alone {
-            Self { labels_are_bare: Spelling(!bare.is_empty()), labels: bare, ..Self::default() }
+        if has_other_keys {
+            self.stray_labels = bare;
         } else {
-            Self {
-                names: names.unwrap_or_default(),
-                labels: labels.unwrap_or_default(),
-                pattern: pattern.unwrap_or_default(),
-                labels_are_bare: Spelling(false),
-                stray_labels: bare,
-            }
-        }))
+            (self.labels_are_bare, self.labels) = (Spelling(!bare.is_empty()), bare);
+        }
+        Ok(true)
     }
 }
 

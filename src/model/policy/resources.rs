@@ -1,7 +1,7 @@
 use std::fmt::Write;
 
 use serde::de::{MapAccess, SeqAccess};
-use serde_json::value::RawValue;
+use sonic_rs::LazyValue;
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use crate::model::decode::{At, FieldName, record};
@@ -20,16 +20,16 @@ pub struct Resources {
 impl Decode for Resources {
     const EXPECTED: &'static str = "a list";
 
-    fn from_items<'de, A: SeqAccess<'de>>(items: A, at: &At<'_>) -> Result<Option<Self>, A::Error> {
-        Ok(List::from_items(items, at)?.map(|types| Self { types, legacy: None }))
+    fn read_items<'de, A: SeqAccess<'de>>(&mut self, items: A, at: &At<'_>) -> Result<bool, A::Error> {
+        self.types.read_items(items, at)
     }
 
-    fn from_fields<'de, A: MapAccess<'de>>(mut fields: A, _: &At<'_>) -> Result<Option<Self>, A::Error> {
-        let mut content = String::new();
-        while let Some((FieldName(key), value)) = fields.next_entry::<_, &RawValue>()? {
-            write!(content, "{key:?}{value}").map_err(serde::de::Error::custom)?;
+    fn read_fields<'de, A: MapAccess<'de>>(&mut self, mut fields: A, _: &At<'_>) -> Result<bool, A::Error> {
+        let content = self.legacy.insert(String::new());
+        while let Some((FieldName(key), value)) = fields.next_entry::<_, LazyValue<'_>>()? {
+            write!(content, "{key:?}{}", value.as_raw_str()).map_err(serde::de::Error::custom)?;
         }
-        Ok(Some(Self { types: List::default(), legacy: Some(content) }))
+        Ok(true)
     }
 }
 
