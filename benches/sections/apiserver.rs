@@ -27,13 +27,18 @@ const CONTENDERS: [(&str, &str); 6] = [
 ];
 
 pub fn run(effort: Effort) {
+    measure(effort, "with kubectl's last-applied annotation", applied);
+    measure(effort, "without it, as under server-side apply", Value::clone);
+}
+
+fn measure(effort: Effort, title: &str, as_written: fn(&Value) -> Value) {
     let (inputs, plane) = (Inputs::load(), ControlPlane::start());
     plane.install_crds();
     for object in &inputs.function_resources {
         plane.api().create(object).success();
     }
     let prepared = |id: &str, role: &Value| {
-        let mut role = restorable(applied(&labelled(role.clone(), LABEL, id)));
+        let mut role = restorable(as_written(&labelled(role.clone(), LABEL, id)));
         role["metadata"]["name"] = id.into();
         role
     };
@@ -84,7 +89,10 @@ pub fn run(effort: Effort) {
     assert!(api.replace(&updates[1]).message().contains("failed calling webhook"));
 
     let medians = samples.map(|mut samples| percentile(&mut samples, 0.5));
-    table("A large write through kube-apiserver", &["Validated by", "Median", "Added", "Target"]);
+    table(
+        &format!("A large write through kube-apiserver, {title}"),
+        &["Validated by", "Median", "Added", "Target"],
+    );
     for ((id, name), median) in CONTENDERS.into_iter().zip(medians) {
         let added = format!("{:+.2} ms", (median.as_secs_f64() - medians[0].as_secs_f64()) * 1e3);
         let verdict =

@@ -28,7 +28,8 @@ pub const MAX_VALUE_LENGTH: usize = 63;
 pub fn is_object_name(name: &str) -> bool {
     let is_end = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
     let is_part = |part: &[u8]| is_word(part, is_end, |byte| *byte == b'-');
-    name.len() <= 253 && name.as_bytes().split(|byte| *byte == b'.').all(is_part)
+    let name = name.as_bytes();
+    name.len() <= 253 && (is_part(name) || name.split(|byte| *byte == b'.').all(is_part))
 }
 
 /// Whether `name` can name a namespace: one label of a DNS name.
@@ -50,7 +51,8 @@ pub fn is_value(value: &str) -> bool {
 }
 
 fn is_word(word: &[u8], is_end: impl Fn(&u8) -> bool, is_joint: impl Fn(&u8) -> bool) -> bool {
+    // Without an early exit, the compiler checks many bytes at a time.
     word.first().is_some_and(&is_end)
         && word.last().is_some_and(&is_end)
-        && word.iter().all(|byte| is_end(byte) || is_joint(byte))
+        && word.iter().fold(true, |fits, byte| fits & (is_end(byte) | is_joint(byte)))
 }

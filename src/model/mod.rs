@@ -35,4 +35,4 @@ pub use role_template::{
 pub use selector::{Expression, LabelSelector, Operator};
 pub use user_binding::{UserBinding, UserBindingSpec};
 pub use validity::{Moment, Validity};
-pub use values::{Choice, Labels, List, Map, Spelling, Vocabulary};
+pub use values::{Choice, Labels, List, Map, ShortList, Spelling, Vocabulary};

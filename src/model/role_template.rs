@@ -3,7 +3,7 @@
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::decode::record;
-use super::{Choice, LabelSelector, List, Object, PolicyRule, Spelling, Vocabulary};
+use super::{Choice, LabelSelector, List, Object, PolicyRule, ShortList, Spelling, Vocabulary};
 use crate::text::Text;
 
 /// A RoleTemplate.
@@ -32,7 +32,7 @@ pub struct Reference {
     /// A FunctionResource's name, or `*` for all of them.
     pub name: Text,
     /// What may be done to its resources.
-    pub verbs: List<Text>,
+    pub verbs: ShortList<Text>,
     /// The product module that the console files it under. It grants nothing.
     pub module: Text,
 }

@@ -4,12 +4,16 @@ use std::fmt::{self, Display, Formatter};
 use std::str::FromStr;
 
 use serde::de::{MapAccess, SeqAccess};
+use smallvec::SmallVec;
 
 use super::decode::{At, Decode, FieldName, Presence, Problem};
 use crate::text::Text;
 
 /// A list. Absent and empty are the same.
 pub type List<T> = Box<[T]>;
+
+/// A list that stays off the heap up to the length of `[get, list, watch]`.
+pub type ShortList<T> = SmallVec<[T; 4]>;
 
 /// An object's labels, or those that a selector asks for.
 pub type Labels = Map<Text>;
@@ -189,22 +193,35 @@ impl<T: Decode> Decode for Option<T> {
     }
 }
 
-impl<T: Decode> Decode for List<T> {
+impl<T: Decode> Decode for ShortList<T> {
     const EXPECTED: &'static str = "a list";
 
     fn read_items<'de, A: SeqAccess<'de>>(&mut self, mut items: A, at: &At<'_>) -> Result<bool, A::Error> {
-        let mut list = Vec::with_capacity(4);
+        self.clear();
         loop {
-            let at = at.item(list.len());
-            match items.next_element_seed(at.fill(list.push_mut(T::default())))? {
+            let at = at.item(self.len());
+            // Whether there is a next item shows only by reading it, so its place is made first.
+            self.push(T::default());
+            let read = self.last_mut().map(|item| items.next_element_seed(at.fill(item)));
+            match read.transpose()?.flatten() {
                 Some(Presence::Given) => {}
                 // A null item keeps its place, so that the paths of those after it stay right.
                 Some(Presence::Null) => at.fault(Problem::WrongType { expected: T::EXPECTED, found: "null" }),
                 None => break,
             }
         }
-        list.pop();
-        *self = list.into();
+        self.pop();
+        Ok(true)
+    }
+}
+
+impl<T: Decode> Decode for List<T> {
+    const EXPECTED: &'static str = "a list";
+
+    fn read_items<'de, A: SeqAccess<'de>>(&mut self, items: A, at: &At<'_>) -> Result<bool, A::Error> {
+        let mut list = ShortList::new();
+        list.read_items(items, at)?;
+        *self = list.into_boxed_slice();
         Ok(true)
     }
 }

@@ -21,6 +21,8 @@ use crate::text::Text;
 pub struct Cover<'a> {
     size: usize,
     rules_with: HashMap<(Axis, Reach<'a>), Vec<usize>>,
+    /// The entries that many rules have, such as the verb `get`, as sets that are quick to join.
+    common: HashMap<(Axis, Reach<'a>), FixedBitSet>,
     prefix_lengths: BTreeSet<usize>,
 }
 
@@ -49,6 +51,9 @@ impl<'a> FromIterator<Permissions<'a>> for Cover<'a> {
             }
             cover.size += 1;
         }
+        // From this share on, a set is smaller than the list that it replaces.
+        let common = cover.rules_with.extract_if(|_, rules| rules.len() > 8 + cover.size / 64);
+        cover.common = common.map(|(key, rules)| (key, rules.into_iter().collect())).collect();
         cover
     }
 }
@@ -109,6 +114,10 @@ impl Cover<'_> {
                 let rules = self.rules_with.get(&(axis, reach)).map_or(&[][..], Vec::as_slice);
                 spend(budget, 2 + rules.len() / 4 + entry.map_or(0, str::len) / 64)?;
                 covered_by.extend(rules.iter().copied());
+                if let Some(many) = self.common.get(&(axis, reach)) {
+                    spend(budget, self.size / 256)?;
+                    covered_by.union_with(many);
+                }
             }
             covered_by.intersect_with(&among.0);
             let position = *positions.entry(covered_by.clone()).or_insert(classes.len());

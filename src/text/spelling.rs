@@ -9,8 +9,11 @@ const COMPARISONS: usize = 32;
 
 /// Whether at most `edits` typos, case aside, turn `written` into `word`. A swap of neighbours is one typo.
 pub fn within_edits(written: &str, word: &str, edits: usize) -> bool {
-    // An edit changes the length by at most one character, of up to four bytes.
-    written.len().abs_diff(word.len()) <= 4 * edits && distance(written, word) <= edits
+    // An edit changes one character, and the outline counts bytes.
+    let bytes = if written.is_ascii() && word.is_ascii() { edits } else { 4 * edits };
+    written.len().abs_diff(word.len()) <= bytes
+        && Outline::of(written).fewest_edits_to(Outline::of(word)) <= bytes
+        && distance(written, word) <= edits
 }
 
 fn distance(written: &str, word: &str) -> usize {
@@ -37,10 +40,22 @@ impl Dictionary {
             .map(|(other, word)| (outline.fewest_edits_to(*other), word))
             .filter(|(fewest, _)| *fewest <= allowed)
             .collect();
+        if candidates.len() > COMPARISONS {
+            candidates.select_nth_unstable(COMPARISONS);
+            candidates.truncate(COMPARISONS);
+        }
         candidates.sort_unstable();
-        let measured =
-            candidates.into_iter().take(COMPARISONS).map(|(_, word)| (distance(written, word), word));
-        Suggestion(measured.filter(|(edits, _)| *edits <= allowed).min().map(|(_, word)| word.as_str()))
+        let (mut nearest, mut to_beat) = (None, allowed + 1);
+        for (fewest, word) in candidates {
+            if fewest >= to_beat {
+                break;
+            }
+            let edits = distance(written, word);
+            if edits < to_beat {
+                (nearest, to_beat) = (Some(word.as_str()), edits);
+            }
+        }
+        Suggestion(nearest)
     }
 }
 
@@ -89,6 +104,12 @@ impl Display for Suggestion<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_look_alike_letter_is_one_typo() {
+        assert!(within_edits("g\u{435}t", "get", 1) && within_edits("LSIT", "list", 1));
+        assert!(!within_edits("environment", "matchLabels", 2));
+    }
 
     #[test]
     fn suggests_only_near_words() {

@@ -49,9 +49,10 @@ fn uncovered(held: &[PolicyRule], wanted: &PolicyRule, budget: &Budget) -> BTree
 #[test]
 fn finds_exactly_the_permissions_that_no_rule_allows() {
     let (mut rng, mut partly_covered) = (Rng::with_seed(1), 0);
-    for _ in 0..3000 {
-        let (wanted, held) =
-            (any_rule(&mut rng), Vec::from_iter((0..rng.usize(..8)).map(|_| any_rule(&mut rng))));
+    for round in 0..3000 {
+        // Entries that many rules share are indexed in another way.
+        let count = if round % 10 == 0 { 30 } else { rng.usize(..8) };
+        let (wanted, held) = (any_rule(&mut rng), Vec::from_iter((0..count).map(|_| any_rule(&mut rng))));
         let all = BTreeSet::from_iter(every_permission(&wanted));
         let is_held =
             |permission: &Permission| held.iter().any(|rule| Permissions::from(rule).allows(permission));

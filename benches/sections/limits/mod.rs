@@ -22,7 +22,12 @@ const CAP_MEBIBYTES: usize = 512;
 pub fn run(effort: Effort) {
     let scratch = Scratch::new();
     let catalog = scratch.write("catalog.json", super::interfaces::catalog(effort.pick(2000, 200)));
-    let start = || Rolegate::builder_from(capped()).catalog(&catalog).start();
+    let start = || {
+        let rolegate = Rolegate::builder_from(capped()).catalog(&catalog).start();
+        // A process's first handshake also seeds its random numbers, which is not what is measured here.
+        rolegate.validate(&light_review()).allowed();
+        rolegate
+    };
     reviews::run(effort, &start);
     transport::run(effort, &start);
     files::run();
