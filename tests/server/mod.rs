@@ -2,5 +2,6 @@
 
 mod bad_input;
 mod config_reload;
+mod limits;
 mod metrics;
 mod with_tools;
