@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help run demo test lint bench docs manifests image
+.PHONY: help run demo test lint bench fuzz docs manifests image
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,6 +22,14 @@ lint: ## Run rustfmt, clippy and shellcheck
 bench: ## Measure beside OPA, CEL and conftest; SECTIONS="reviews check" picks some
 	@scripts/tools.sh install etcd kube-apiserver opa conftest h2load time taskset prlimit
 	cargo bench --locked --bench bench -- $(SECTIONS)
+
+FUZZ_TIME ?= 60
+fuzz: ## Fuzz reviews and patterns for FUZZ_TIME seconds each; needs cargo-fuzz
+	@for target in review pattern; do \
+	  mkdir -p fuzz/corpus/$$target && \
+	  cargo fuzz run --sanitizer none $$target fuzz/corpus/$$target fuzz/seeds/$$target -- \
+	    -max_total_time=$(FUZZ_TIME) -timeout=10 || exit; \
+	done
 
 docs: ## Write docs/rules.md and docs/cli.md from the code
 	WRITE_DOCS=1 cargo test --locked --test suite reference_is_current

@@ -21,7 +21,7 @@ needs() {
 control_plane=(etcd kube-apiserver kubectl)
 needs cluster:: "${control_plane[@]}"
 needs production:: "${control_plane[@]}" kube-controller-manager helm kustomize prometheus
-needs with_tools:: "${control_plane[@]}" kustomize opa curl
+needs with_tools:: "${control_plane[@]}" kustomize opa curl openssl
 needs flux flux
 needs prometheus prometheus
 needs promtool promtool
@@ -45,7 +45,7 @@ cargo test --locked --test suite -- ${skips[@]+"${skips[@]}"} || status=1
 if ((${#not_run[@]} > 0)); then
   echo "NOT RUN:"
   printf '  %s\n' "${not_run[@]}"
-  echo "With micromamba, mamba or conda on PATH, 'make test' fetches every program but promtool and curl."
+  echo "With micromamba, mamba or conda on PATH, 'make test' fetches every program but promtool, curl and openssl."
   echo "Or put them on PATH or in KUBEBUILDER_ASSETS. See docs/development.md. With CI=true a missing one is a failure."
 fi
 exit "$status"

@@ -31,7 +31,7 @@ advice() {
   case $1 in
     promtool) echo "put it on PATH (Debian: the package prometheus)" ;;
     h2load) echo "put it on PATH (Debian: the package nghttp2-client)" ;;
-    time | curl) echo "put it on PATH (Debian: the package $1)" ;;
+    time | curl | openssl) echo "put it on PATH (Debian: the package $1)" ;;
     taskset | prlimit) echo "the benchmark needs Linux and util-linux" ;;
     *) echo "put it on PATH, or install micromamba, mamba or conda to have it fetched" ;;
   esac

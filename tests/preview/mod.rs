@@ -2,7 +2,6 @@
 
 mod access_guide;
 mod access_semantics;
-mod docs;
 mod fixtures;
 mod hostile_text;
 mod role_diff;

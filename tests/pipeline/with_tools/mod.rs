@@ -1,3 +1,4 @@
 //! Tests that need an outside program.
 
 mod kubectl;
+mod recipes;

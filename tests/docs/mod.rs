@@ -1,0 +1,4 @@
+//! The manual says what the product does.
+
+mod generated;
+mod written;
