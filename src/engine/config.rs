@@ -82,8 +82,9 @@ impl Config {
     /// Reads the bytes of a YAML file. An empty one is the default configuration.
     pub fn parse(mut file: &[u8]) -> Result<Self, ConfigError> {
         let mut documents = serde_saphyr::read::<_, File>(&mut file);
-        let first =
-            documents.next().transpose().map_err(|error| ConfigError(error.without_snippet().to_string()))?;
+        let first = documents.next().transpose().map_err(|error| {
+            ConfigError(error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter))
+        })?;
         if documents.next().is_some() {
             return Err(ConfigError("it holds more than one YAML document; merge them".into()));
         }

@@ -20,9 +20,21 @@ pub fn fault(error: &ScanError, text: &str, mut at: usize) -> Fault {
             }
             "YAML cannot be indented with tabs; use spaces".to_owned()
         }
+        _ if let Some(space) = no_break_space_near(text, at) => {
+            at = space;
+            "this is a no-break space (U+00A0), as text from a web page has; type a plain one".to_owned()
+        }
         _ => format!("not valid YAML or JSON: {}", error.info().replace(char::is_control, "\u{fffd}")),
     };
     Fault::new(at..at, message)
+}
+
+/// One that stands for a space after a colon or in an indent, on the line of `at` or the one before.
+fn no_break_space_near(text: &str, at: usize) -> Option<usize> {
+    let start = text.get(..at)?.rmatch_indices('\n').nth(1).map_or(0, |(newline, _)| newline);
+    let lines = text.get(start..at + text.get(at..)?.lines().next()?.len())?;
+    let found = [":\u{a0}", "\n\u{a0}"].into_iter().filter_map(|pair| lines.find(pair)).min()?;
+    Some(start + found + 1)
 }
 
 pub fn too_deep() -> String {

@@ -26,6 +26,7 @@ fn rejects_a_bad_file_naming_the_cause() {
             "marks built-in roles",
         ),
         ("exemptions: [{names: [a]}]", "reason"),
+        ("exemptions: [{names: [a], reason: }]", "null is not allowed"),
         ("exemptions: [{reason: all}]", "would exempt everything"),
         ("exemptions: [{reason: r, name: [a]}]", "name"),
         ("exemptions: [{reason: r, names: [a], users: []}]", "empty"),

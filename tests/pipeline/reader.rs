@@ -108,6 +108,7 @@ fn rejects_other_encodings_by_name() {
 fn rejects_a_bad_document_and_reads_the_rest() {
     for (bad, line, cause) in [
         ("a: [1\nb: 2", 5, "not valid YAML"),
+        ("a:\u{a0}1\nb: 2", 4, "no-break space"),
         ("verbs: [*]", 4, "quote it"),
         ("a: *nowhere", 4, "anchor"),
         ("a: &a [*a]", 4, "inside the value"),
