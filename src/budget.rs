@@ -28,3 +28,8 @@ impl Budget {
         self.0.get().is_none()
     }
 }
+
+/// The steps that it takes to hash, compare or copy each of `texts` once. Any of them can be megabytes long.
+pub fn weight(texts: impl IntoIterator<Item: AsRef<str>>) -> usize {
+    texts.into_iter().map(|text| 1 + text.as_ref().len() / 64).sum()
+}

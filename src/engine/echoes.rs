@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::{Leniency, Ruling};
 use crate::model::{Metadata, labels};
-use crate::rules::{Action, Rule};
+use crate::rules::{Action, Rule, ancestors};
 
 /// Drops what rules said about the defaults that stand in for malformed fields.
 ///
@@ -37,9 +37,4 @@ pub fn drop_echoes(findings: &mut Vec<Ruling>, object: &Metadata) {
             || is_about_absence && around_malformed.contains(finding.path.as_str());
         finding.rule == MalformedObject || !is_echo || finding.path == "spec" && !is_about_absence
     });
-}
-
-/// `path` and every path above it.
-fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices(['.', '[']).filter_map(|(end, _)| path.get(..end)).chain([path])
 }

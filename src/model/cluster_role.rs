@@ -19,8 +19,10 @@ pub struct Targets {
 
 impl Targets {
     /// Whether this is the forbidden grant: every object of every resource of every group.
+    ///
+    /// Kubernetes matches the name `""` with every request that has none: each list, watch and create.
     pub fn is_everything(&self) -> bool {
-        self.names.is_empty() && self.reaches("*", "*")
+        self.reaches("*", "*") && (self.names.is_empty() || self.names.iter().any(Text::is_empty))
     }
 
     /// Whether it names, or has a `*` for, at least some objects of `resource` in `group`.
@@ -32,6 +34,11 @@ impl Targets {
     /// How many strings it holds.
     pub fn size(&self) -> usize {
         self.groups.len() + self.resources.len() + self.names.len() + self.urls.len()
+    }
+
+    /// Those strings.
+    pub fn entries(&self) -> impl Iterator<Item = &Text> {
+        [&self.groups, &self.resources, &self.names, &self.urls].into_iter().flatten()
     }
 }
 

@@ -68,6 +68,19 @@ pub struct Binding {
 }
 
 impl Binding {
+    /// Every field, as written.
+    pub fn texts(&self) -> [&str; 7] {
+        [
+            self.scope.as_str(),
+            self.cluster.as_str(),
+            self.namespace_part.as_str(),
+            &self.constraint_scope,
+            &self.target_namespace,
+            &self.target_cluster,
+            &self.target_project,
+        ]
+    }
+
     /// Whether a grant here also applies everywhere that one at `other` does.
     ///
     /// Only `unlimit` is known to include other values, so every other difference counts.

@@ -65,6 +65,11 @@ impl<S> Object<S> {
     pub fn is_well_formed(&self) -> bool {
         self.faults.iter().all(|fault| matches!(fault.problem, Problem::Unknown { .. }))
     }
+
+    /// Whether `new` is the first version that a controller can read, and so the first to grant anything.
+    pub fn is_repaired_by(&self, new: &Self) -> bool {
+        !self.is_well_formed() && new.is_well_formed()
+    }
 }
 
 /// An object with its metadata read and its `spec` left as text until someone needs it.

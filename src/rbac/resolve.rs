@@ -5,7 +5,7 @@ use std::mem::discriminant;
 
 use super::Permissions;
 use super::select::select_through_aggregation;
-use crate::budget::Budget;
+use crate::budget::{Budget, weight};
 use crate::catalog::Catalog;
 use crate::model::{AggregationScope, Binding, Choice, ClusterRole, FunctionResource, RoleSpec};
 
@@ -44,6 +44,15 @@ pub enum Place<'a> {
 }
 
 impl Place<'_> {
+    /// The steps that it takes to hash or compare it.
+    pub fn weight(self) -> usize {
+        match self {
+            Self::Level => 1,
+            Self::Binding(binding) => weight(binding.texts()),
+            Self::Scope(scope) => weight([scope.as_str()]),
+        }
+    }
+
     /// Whether a grant here is known to apply everywhere that one at `other` does.
     pub fn includes(self, other: Place<'_>) -> bool {
         match (self, other) {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use foldhash::HashSet;
 
-use crate::budget::Budget;
+use crate::budget::{Budget, weight};
 use crate::catalog::Table;
 use crate::model::{ClusterRole, ClusterRoleBody, LabelSelector, Metadata, Operator};
 use crate::text::{Listed, Quoted, Text};
@@ -85,7 +85,8 @@ pub fn select<'a>(
     roles: &'a Table<ClusterRoleBody>,
     budget: &Budget,
 ) -> Vec<&'a ClusterRole> {
-    let cost: usize = terms.iter().map(|term| 3 + term.values.len()).sum();
+    let cost: usize =
+        terms.iter().map(|term| 3 + weight([term.key]).saturating_mul(term.values.len().max(1))).sum();
     if !budget.spend(30 * cost) {
         return Vec::new();
     }

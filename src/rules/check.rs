@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
-use foldhash::HashSet;
 use strum::EnumCount;
 
-use super::{Action, Lookup, Question, Rule, Settings};
+use super::extent::Entries;
+use super::{Action, Extent, Lookup, Question, Rule, Settings};
 use crate::budget::Budget;
 use crate::catalog::{Catalog, State};
 use crate::model::{Choice, Moment, Vocabulary};
@@ -33,22 +33,6 @@ pub struct Finding {
     pub severity: Severity,
     /// What must be confirmed before it may deny.
     pub basis: Vec<Question>,
-}
-
-/// How much a fault is about, so that an update can be seen to narrow or widen it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Extent {
-    /// One occurrence. A second is a new fault.
-    Once,
-    /// Some verbs on some things. `*` among either stands for all.
-    Grant {
-        /// The verbs.
-        verbs: HashSet<Text>,
-        /// The things.
-        targets: HashSet<Text>,
-    },
-    /// Whatever satisfies all these conditions. More of them narrow it.
-    Conditions(HashSet<Text>),
 }
 
 /// How a finding departs from its rule's usual action.
@@ -122,7 +106,7 @@ impl<'a> Check<'a> {
             path: path.to_string(),
             message: message.to_string(),
             identity: None,
-            extent: Extent::Once,
+            extent: Extent::Once(Entries::All),
             severity: Severity::Usual,
             basis: Vec::new(),
         })))
@@ -190,15 +174,16 @@ impl Reported<'_> {
         self.with(|finding| finding.identity = Some(identity.to_string()))
     }
 
-    pub(super) fn granting(self, verbs: &[Text], targets: impl IntoIterator<Item: Into<Text>>) -> Self {
-        self.with(|finding| {
-            let targets = targets.into_iter().map(Into::into).collect();
-            finding.extent = Extent::Grant { verbs: verbs.iter().cloned().collect(), targets };
-        })
+    pub(super) fn granting<const N: usize>(
+        self,
+        verbs: &[Text],
+        targets: impl FnOnce() -> [Entries; N],
+    ) -> Self {
+        self.spanning(|| Extent::Grant { verbs: Entries::of(verbs), targets: targets().into() })
     }
 
-    pub(super) fn under_conditions(self, conditions: impl Iterator<Item = Text>) -> Self {
-        self.with(|finding| finding.extent = Extent::Conditions(conditions.collect()))
+    pub(super) fn spanning(self, extent: impl FnOnce() -> Extent) -> Self {
+        self.with(|finding| finding.extent = extent())
     }
 
     pub(super) fn severity(self, severity: Severity) -> Self {

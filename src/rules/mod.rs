@@ -4,6 +4,7 @@
 
 mod check;
 mod example;
+mod extent;
 mod function;
 mod policy;
 mod question;
@@ -13,8 +14,11 @@ mod role;
 mod schema;
 mod settings;
 
-pub use check::{Check, Doubt, Extent, Finding, Severity};
+use foldhash::HashSet;
+
+pub use check::{Check, Doubt, Finding, Severity};
 pub use example::{Example, Version};
+pub use extent::{Entries, Extent};
 pub use policy::{MAX_PATTERN_BYTES, report_rewrite};
 pub use question::{Lookup, Question, Scope};
 pub use registry::{Action, Needs, Rule};
@@ -59,5 +63,21 @@ pub trait Judged: Decode + PartialEq {
 pub fn check_object<S: Judged>(object: &Object<S>, check: &mut Check<'_>) {
     if schema::check(S::KIND, &object.faults, check).is_continue() {
         S::check(object, check);
+        set_apart_dead_grants(&mut check.findings);
     }
+}
+
+/// An entry that is malformed grants nothing yet, so the update that repairs it introduces its grant.
+fn set_apart_dead_grants(findings: &mut [Finding]) {
+    let defects =
+        findings.iter().filter(|it| matches!(it.rule, Rule::MalformedObject | Rule::InvalidSelector));
+    let dead: HashSet<String> = defects.flat_map(|it| ancestors(&it.path)).map(String::from).collect();
+    for grant in findings.iter_mut().filter(|it| it.rule == Rule::WildcardGrant && dead.contains(&it.path)) {
+        grant.identity.get_or_insert_default().insert_str(0, "dead ");
+    }
+}
+
+/// A finding's `path` and every path above it.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices(['.', '[']).filter_map(|(end, _)| path.get(..end)).chain([path])
 }

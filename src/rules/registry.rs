@@ -90,6 +90,7 @@ rules! {
     /// The forbidden grant, resource `*` in group `*` with no `resourceNames`, is reached another way.
     /// A custom role may not have it in `customRules` nor, given a catalog, through another FunctionResource or a
     /// selected ClusterRole such as `cluster-admin`. No FunctionResource but the forbidden ones may hold it.
+    /// `resourceNames: [""]` counts as none, since Kubernetes matches it with every list, watch and create.
     WildcardGrant: Deny, ACP, Nothing;
     /// The level label is missing or unknown.
     /// `auth.cpaas.io/roletemplate.level` takes `platform`, `cluster`, `project` or `namespace`.

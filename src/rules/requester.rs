@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use foldhash::{HashMap, HashSet};
 
 use super::{Check, Lookup, Question, Rule};
+use crate::budget::weight;
 use crate::catalog::{Catalog, State};
 use crate::model::{Kind, User};
 use crate::rbac::{self, Cover, Permission, Permissions, Place};
@@ -96,15 +97,17 @@ impl<'a> Requester<'a> {
         check: &Check<'_>,
     ) -> Vec<(Permission, &'s Addition<'r, P>)> {
         let rules = || before.iter().map(|(rule, _)| *rule).chain(self.held.iter().copied());
-        let indexing_cost = rules().map(|rule| 5 * (rule.targets.size() + rule.verbs.len())).sum::<usize>();
-        if additions.is_empty() || !check.budget.spend(indexing_cost) {
+        let indexing_cost = |rule: Permissions<'_>| 5 * weight(rule.targets.entries().chain(rule.verbs));
+        if additions.is_empty() || !rules().all(|rule| check.budget.spend(indexing_cost(rule))) {
             return Vec::new();
         }
         let cover = Cover::from_iter(rules());
         let (mut usable_at, mut seen, mut missing) = (HashMap::default(), HashSet::default(), Vec::new());
         let _ = additions.iter().try_for_each(|addition| {
-            if !usable_at.contains_key(&addition.place)
-                && !check.budget.spend(10 * before.len() + self.held.len())
+            let place_cost = addition.place.weight();
+            if !check.budget.spend(2 * place_cost)
+                || !usable_at.contains_key(&addition.place)
+                    && !check.budget.spend(2 * place_cost * before.len() + self.held.len())
             {
                 return ControlFlow::Break(());
             }

@@ -14,6 +14,7 @@ use crate::text::Text;
 /// The only `apiVersion` of an AdmissionReview that is spoken.
 pub const API_VERSION: &str = "admission.k8s.io/v1";
 const MAX_UID_BYTES: usize = 256;
+const MAX_NAMESPACE_BYTES: usize = 253;
 
 /// One request for a review.
 #[derive(Debug)]
@@ -141,6 +142,10 @@ impl<'a> Review<'a> {
                 object.map_or_else(|| Document::unreadable("the review has none".into()), &read);
             if let Some(namespace) = namespace.as_ref().filter(|_| document.metadata.namespace.is_empty()) {
                 document.metadata.namespace.clone_from(namespace);
+            }
+            // Lookups repeat the namespace, and only a caller that is no API server sends one this long.
+            if document.metadata.namespace.len() > MAX_NAMESPACE_BYTES {
+                return Document::unreadable("its namespace is longer than any can be".into());
             }
             document
         });

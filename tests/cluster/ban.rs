@@ -4,9 +4,10 @@ use serde_json::json;
 
 use super::stack::{OPERATOR, SHARED, Stack, TEAM_LEAD, assert_mentions};
 use crate::support::objects::{
-    FORBIDDEN, OFFICIAL, READ, aggregating_role, function_resource, labelled, permission, referring_role,
-    role,
+    FORBIDDEN, OFFICIAL, READ, aggregating_role, binding, cluster_role, function_resource, labelled,
+    permission, referring_role, role,
 };
+use crate::support::{ADMIN, eventually};
 
 #[test]
 fn rejects_a_reference_to_everything() {
@@ -24,6 +25,23 @@ fn rejects_wildcard_custom_rules_in_either_spelling() {
         let role = role("spelled-out", json!({"customRules": [rule]}));
         SHARED.api_as(OPERATOR).create(&role).denied_by("wildcard-grant");
     }
+}
+
+#[test]
+fn rejects_the_empty_resource_name_which_kubernetes_matches_with_every_list() {
+    let mut rule = permission("*", "*", &["list"]);
+    rule["resourceNames"] = json!([""]);
+    let admin = SHARED.api_as(ADMIN);
+    admin.create(&cluster_role("nameless", json!([rule]))).success();
+    admin.create(&binding("nameless", "nameless")).success();
+    let holder = admin.http.with_header("impersonate-user", "nameless");
+    eventually("its holder to list every Secret", || holder.is_ok("/api/v1/secrets"));
+
+    let operator = SHARED.api_as(OPERATOR);
+    operator.create(&role("nameless", json!({"customRules": [rule]}))).denied_by("wildcard-grant");
+    let mut look_alike = function_resource("nameless", "*", &["*"]);
+    look_alike["spec"]["rules"][0]["resourceNames"] = json!([""]);
+    operator.create(&look_alike).denied_by("wildcard-grant");
 }
 
 #[test]

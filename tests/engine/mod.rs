@@ -4,6 +4,7 @@ mod config;
 mod cover;
 mod examples;
 mod functions;
+mod long_text;
 mod mutation;
 mod policies;
 mod replies;

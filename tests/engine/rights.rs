@@ -65,6 +65,27 @@ fn lets_an_author_only_remove_selectors() {
 }
 
 #[test]
+fn compares_selectors_by_all_their_terms_in_any_order() {
+    let term =
+        |operator: &str, values: &str| format!("{{key: tier, operator: {operator}, values: [{values}]}}");
+    let update = |old: &str, new: &str| {
+        let [old, new] = [old, new]
+            .map(|terms| selecting(&format!("{{matchLabels: {{a: b}}, matchExpressions: [{terms}]}}")));
+        outcome(&team_lead().update(&old, &new)).contains(ESCALATION)
+    };
+    assert!(!update(&term("In", "x, z"), &term("In", "z, x")));
+    assert!(update(&term("in", "x"), ""), "an invalid term was all that kept it from matching");
+}
+
+#[test]
+fn takes_the_repair_of_a_malformed_role_as_adding_all_of_it() {
+    team_lead().expect_updates(
+        |names| custom_rule(&format!("apiGroups: [''], resources: [secrets], verbs: [patch], {names}")),
+        &[("resourceNames: one", "", ESCALATION)],
+    );
+}
+
+#[test]
 fn needs_every_verb_on_what_a_function_resource_gains() {
     let all_but_the_wildcard =
         ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];

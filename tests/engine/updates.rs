@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::world::*;
-use crate::support::objects::{LEVEL, OFFICIAL, labelled};
+use crate::support::objects::{LEVEL, OFFICIAL, cluster_role, labelled, permission};
 
 const KEPT: &str = "warn forbidden-reference";
 const INTRODUCED: &str = "deny forbidden-reference";
@@ -133,5 +133,73 @@ fn tolerates_a_leaky_allow_until_it_reaches_more_people() {
             ("access: {enabled: false}", "", introduced),
             ("access: {effect: Deny}", "", introduced),
         ],
+    );
+}
+
+#[test]
+fn tolerates_a_leaky_filter_until_it_reaches_another_cluster_or_type() {
+    let (kept, introduced) = ("warn ineffective-filter", "deny ineffective-filter");
+    let leaky_on = |selectors: &str| {
+        let rule = |selector| {
+            format!("{{selector: {{{selector}}}, resources: [{{type: pods, visibility: filtered}}]}}")
+        };
+        policy(&format!(
+            "scope: {{clusters: {{rules: [{}]}}}}",
+            Vec::from_iter(selectors.split(';').map(rule)).join(", ")
+        ))
+    };
+    World::new().expect_updates(
+        leaky_on,
+        &[
+            ("matchNames: [a, b]", "matchNames: [b]", kept),
+            ("matchNames: [a, b]; matchNames: [a]", "matchNames: [a]; matchNames: [a, b]", kept),
+            ("matchPattern: '^(a|b)-'", "matchPattern: '^a-'", kept),
+            ("matchNames: [a]", "matchNames: [b]", introduced),
+            ("matchNames: [a]", "matchPattern: '.*'", introduced),
+        ],
+    );
+    World::new().expect_updates(
+        |name| {
+            listing(&format!(
+                "{{type: {name}, visibility: filtered, filters: {{names: {{allowed: ['a|*']}}}}}}"
+            ))
+        },
+        &[("events", "pods", "deny invalid-pattern")],
+    );
+}
+
+#[test]
+fn tolerates_narrowing_a_wildcard_or_an_exclusion() {
+    World::new().expect_updates(
+        |resources| {
+            custom_rule(&format!(
+                "apiGroups: [apps], resources: [{resources}], nonResourceURLs: [/a], verbs: [patch]"
+            ))
+        },
+        &[
+            ("'*'", "deployments", "warn invalid-custom-rule"),
+            ("deployments", "'*'", "deny invalid-custom-rule"),
+        ],
+    );
+    let (some, all) = ("operator: NotIn, values: [b]", "operator: DoesNotExist");
+    World::without_catalog().expect_updates(
+        |term| selecting(&format!("{{matchExpressions: [{{key: a, {term}}}]}}")),
+        &[(some, all, "warn selector-matches-everything"), (all, some, "deny selector-matches-everything")],
+    );
+}
+
+#[test]
+fn rejects_the_repair_that_brings_the_forbidden_grant_to_life() {
+    World::new().expect_updates(
+        |names| custom_rule(&format!("apiGroups: ['*'], resources: ['*'], verbs: [patch], {names}")),
+        &[
+            ("resourceNames: one", "", "deny wildcard-grant"),
+            ("resourceNames: ['']", "", "deny wildcard-grant"),
+        ],
+    );
+    let admin = cluster_role("all", json!([permission("*", "*", &["*"])]));
+    World::new().storing(&[labelled(admin, "a", "b")]).expect_updates(
+        |terms| selecting(&format!("{{matchLabels: {{a: b}}, matchExpressions: [{terms}]}}")),
+        &[("{key: tier, operator: in, values: [x]}", "", "deny wildcard-grant")],
     );
 }

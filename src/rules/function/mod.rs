@@ -2,7 +2,7 @@
 
 mod rights;
 
-use super::{Check, Judged, Lookup, Requester, Rule};
+use super::{Check, Entries, Judged, Lookup, Requester, Rule};
 use crate::model::{Choice, FunctionResource, FunctionSpec, Kind, ResourceRule, RoleTemplate};
 use crate::text::{Listed, Quoted};
 
@@ -43,6 +43,7 @@ impl Judged for FunctionSpec {
         check: &mut Check<'_>,
     ) {
         if let Some(new) = new.filter(|_| check.runs(Rule::PrivilegeEscalation)) {
+            let old = old.filter(|old| !old.is_repaired_by(new));
             rights::check(old.map_or(&[], |old| &old.spec.rules), &new.spec.rules, requester, check);
         }
     }
@@ -59,10 +60,9 @@ fn check_rule(index: usize, rule: &ResourceRule, may_hold_everything: bool, chec
     }
     if rule.targets.is_everything() && !may_hold_everything {
         let message = "grants every resource of every API group, as a forbidden FunctionResource does; name a group or the resources";
-        check
-            .report(Rule::WildcardGrant, path, message)
-            .identified_by("")
-            .granting(&[], rights::places_of(binding));
+        check.report(Rule::WildcardGrant, path, message).identified_by("").granting(&[], || {
+            [Entries::literal(rights::places_of(binding)), Entries::of_resource_names(&rule.targets.names)]
+        });
     }
     check.require_known(Rule::InvalidBinding, format_args!("{path}.bindScope"), "bindScope", &binding.scope);
     check.require_known(

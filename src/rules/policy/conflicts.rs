@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::selectors::MAX_PATTERN_BYTES;
-use crate::budget::Budget;
+use crate::budget::{Budget, weight};
 use crate::model::{ClusterDefault, ClusterSelector, Effect, Kind, Policy, PolicySpec};
 use crate::pattern::Regex;
 use crate::rules::{Check, Lookup, Rule};
@@ -70,7 +70,8 @@ impl<'a> Clusters<'a> {
         let pairs = selectors(allow).flat_map(|left| selectors(deny).map(move |right| (left, right)));
         let budget = self.budget;
         let size = |selector: &ClusterSelector| {
-            2 + 3 * (selector.names.len() + selector.labels.iter().len()) + selector.pattern.len() / 8
+            let labels = selector.labels.iter().flat_map(|(key, value)| [key, value]);
+            2 + 3 * weight(selector.names.iter().chain(labels)) + selector.pattern.len() / 8
         };
         opens_all && !deny.rules().is_empty()
             || pairs

@@ -24,8 +24,9 @@ pub fn check(path: &dyn Display, access: &TypeAccess, policy: &PolicySpec, check
             let reported = check.report(Rule::IneffectiveFilter, path, message);
             reported.identified_by(format_args!("{name}{step}")).severity(severity_of_filters(policy));
         }
-        check_entries(&path, Side::Allowed, &lists.allowed, check);
-        let denied = check_entries(&path, Side::Denied, &lists.denied, check);
+        let filter = format_args!("{name}{step}");
+        check_entries(&path, &filter, Side::Allowed, &lists.allowed, check);
+        let denied = check_entries(&path, &filter, Side::Denied, &lists.denied, check);
         check_overlap(&path, lists, &denied, check);
     };
     for (step, lists) in [(".namespaces", &filters.namespaces), (".names", &filters.names)] {
@@ -65,6 +66,7 @@ enum Side {
 /// Reports the wildcards that are broken or misleading, and returns those that compile.
 fn check_entries<'a>(
     path: &dyn Display,
+    filter: &dyn Display,
     side: Side,
     entries: &'a [Text],
     check: &mut Check<'_>,
@@ -83,7 +85,7 @@ fn check_entries<'a>(
                 );
                 check
                     .report(Rule::InvalidPattern, path, message)
-                    .identified_by(format_args!("{side} {entry}"));
+                    .identified_by(format_args!("{filter} {side} {entry}"));
             }
             (Ok(_), _) if side == Side::Allowed && entry.contains('|') => {
                 let message = format_args!(
@@ -91,7 +93,7 @@ fn check_entries<'a>(
                 );
                 check
                     .report(Rule::InvalidPattern, path, message)
-                    .identified_by(format_args!("{side} {entry}"));
+                    .identified_by(format_args!("{filter} {side} {entry}"));
             }
             (Ok(filter), syntax) => {
                 if let Some(syntax) = syntax {

@@ -9,7 +9,7 @@ mod types;
 use foldhash::HashSet;
 
 pub use self::selectors::MAX_PATTERN_BYTES;
-use super::{Check, Judged, Rule, Settings, Severity};
+use super::{Check, Entries, Extent, Judged, Rule, Settings, Severity};
 use crate::defaults::{self, Rewrite};
 use crate::model::{Effect, Kind, Moment, Policy, PolicySpec};
 use crate::text::{Listed, Quoted};
@@ -45,7 +45,13 @@ impl Judged for PolicySpec {
                 let message = "is not enforced by ClusterPulse 1.0, so the clusters stay visible; leave them out of the selector";
                 check.report(Rule::UnenforcedSetting, format_args!("{path}.permissions.view"), message);
             }
+            let earlier = check.findings.len();
             types::check(&format_args!("{path}.resources"), &rule.resources, spec, &sources, check);
+            if spec.is(Effect::Allow) && check.findings.len() > earlier {
+                // A leaky filter that comes to apply to another cluster is a new leak.
+                let extent = Extent::Once(Entries::of_clusters(&rule.selector));
+                check.findings.iter_mut().skip(earlier).for_each(|finding| finding.extent = extent.clone());
+            }
         }
         conflicts::check(policy, check);
     }

@@ -2,11 +2,9 @@
 
 use std::fmt::Display;
 
-use compact_str::format_compact;
-
 use crate::model::{AggregationRule, AggregationScope, Kind, LabelSelector, Operator, RoleSpec, labels};
 use crate::rbac::{self, Term};
-use crate::rules::{Check, Lookup, Rule};
+use crate::rules::{Check, Extent, Lookup, Rule};
 use crate::text::{Key, Quoted};
 
 pub fn check(role: &RoleSpec, is_custom: bool, check: &mut Check<'_>) {
@@ -26,23 +24,15 @@ pub fn check(role: &RoleSpec, is_custom: bool, check: &mut Check<'_>) {
                 terms.len() == selector.match_labels.iter().len() + selector.match_expressions.len();
             if is_custom && has_only_known_terms && !terms.iter().any(|term| term.requires_label()) {
                 let message = "requires no label, so it picks up nearly every ClusterRole, cluster-admin among them; add matchLabels";
-                let conditions = terms.iter().flat_map(|term| excluded_by(*term));
                 check
                     .report(Rule::SelectorMatchesEverything, path, message)
-                    .identified_by(&rule.scope)
-                    .under_conditions(conditions);
+                    .identified_by(Quoted(rule.scope.as_str()))
+                    .spanning(|| Extent::of_exclusions(&terms));
             } else if is_valid {
                 check_matches(&path, &terms, check);
             }
         }
     }
-}
-
-/// Each label, or value of one, that a negative term keeps out.
-fn excluded_by(term: Term<'_>) -> impl Iterator<Item = crate::text::Text> {
-    let key = Quoted(term.key);
-    let whole_label = (term.operator == Operator::DoesNotExist).then(|| term.key.into());
-    whole_label.into_iter().chain(term.values.iter().map(move |value| format_compact!("{key}={value}")))
 }
 
 /// Reports what Kubernetes would refuse, and returns whether there is nothing.

@@ -2,12 +2,10 @@
 
 use std::fmt::Display;
 
-use compact_str::format_compact;
-
 use super::references::{NO_VERBS, intended_verb};
 use crate::model::{Kind, PolicyRule, RoleSpec, Verb};
-use crate::rules::{Check, Rule};
-use crate::text::{Quoted, Text};
+use crate::rules::{Check, Entries, Rule};
+use crate::text::Quoted;
 
 /// Verbs that let their holder gain other rights.
 const DANGEROUS_VERBS: [&str; 3] = ["escalate", "bind", "impersonate"];
@@ -34,7 +32,7 @@ pub fn check(role: &RoleSpec, is_custom: bool, check: &mut Check<'_>) {
             let message = format_args!("\"*\" in {includes}; list the resources that the role needs");
             check
                 .report(Rule::DangerousPermission, format_args!("{path}.resources"), message)
-                .granting(&custom.rule.verbs, [group]);
+                .granting(&custom.rule.verbs, || [Entries::literal([group])]);
         }
     }
 }
@@ -50,7 +48,12 @@ fn check_shape(path: &dyn Display, rule: &PolicyRule, check: &mut Check<'_>) {
         _ => None,
     };
     if let Some(problem) = problem {
-        check.report(Rule::InvalidCustomRule, path, problem).granting(&rule.verbs, subjects_of(rule));
+        // Adding anything to a broken rule is a new fault.
+        check.report(Rule::InvalidCustomRule, path, problem).granting(&rule.verbs, || {
+            let [groups, resources, urls] =
+                [&targets.groups, &targets.resources, &targets.urls].map(|list| Entries::of(list));
+            [groups, resources, urls, Entries::of_resource_names(&targets.names)]
+        });
     }
     for (index, url) in targets.urls.iter().enumerate() {
         let fixed_part = url.strip_suffix('*').unwrap_or(url);
@@ -62,13 +65,6 @@ fn check_shape(path: &dyn Display, rule: &PolicyRule, check: &mut Check<'_>) {
             check.report(Rule::InvalidCustomRule, format_args!("{path}.nonResourceURLs[{index}]"), message);
         }
     }
-}
-
-/// Everything that the rule is about, so that adding to a broken rule is a new fault.
-fn subjects_of(rule: &PolicyRule) -> impl Iterator<Item = Text> {
-    let targets = &rule.targets;
-    let lists = [("group", &targets.groups), ("resource", &targets.resources), ("url", &targets.urls)];
-    lists.into_iter().flat_map(|(list, items)| items.iter().map(move |item| format_compact!("{list} {item}")))
 }
 
 fn check_verbs(path: &dyn Display, rule: &PolicyRule, is_custom: bool, check: &mut Check<'_>) {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use crate::model::{Kind, RoleSpec, Verb, labels};
 use crate::rbac::{Grant, Place, Resolution, Source};
-use crate::rules::{Check, Lookup, Rule};
+use crate::rules::{Check, Entries, Lookup, Rule};
 use crate::text::{Listed, Quoted};
 
 pub fn check(role: &RoleSpec, resolution: &Resolution<'_>, check: &mut Check<'_>) {
@@ -74,8 +74,8 @@ fn report_wildcard(grant: &Grant<'_>, check: &mut Check<'_>) {
     };
     let scope = if let Place::Scope(scope) = grant.place { scope.as_str() } else { "" };
     reported
-        .identified_by(format_args!("{scope}/{}", source.through().unwrap_or_default()))
-        .granting(grant.permissions.verbs, ["*"])
+        .identified_by(format_args!("{}/{}", Quoted(scope), source.through().unwrap_or_default()))
+        .granting(grant.permissions.verbs, || [Entries::of_resource_names(&grant.permissions.targets.names)])
         .resting_on(lookup_of(source));
 }
 
@@ -99,7 +99,9 @@ fn check_secrets(role: &RoleSpec, resolution: &Resolution<'_>, check: &mut Check
     check
         .report(Rule::ReadOnlySecrets, first.source, message)
         .identified_by("")
-        .granting(&[], culprits.iter().map(|grant| grant.source.through().unwrap_or_default()))
+        .granting(&[], || {
+            [Entries::literal(culprits.iter().map(|it| it.source.through().unwrap_or_default()))]
+        })
         .resting_on(lookup_of(first.source));
 }
 

@@ -5,7 +5,7 @@ use strum::VariantNames;
 
 use crate::model::{Kind, Reference, RoleSpec, Verb, labels};
 use crate::rbac::Resolution;
-use crate::rules::{Check, Lookup, Rule};
+use crate::rules::{Check, Entries, Lookup, Rule};
 use crate::text::{Listed, Quoted, Suggestion, within_edits};
 
 pub fn check(role: &RoleSpec, resolution: &Resolution<'_>, is_custom: bool, check: &mut Check<'_>) {
@@ -18,7 +18,7 @@ pub fn check(role: &RoleSpec, resolution: &Resolution<'_>, is_custom: bool, chec
             check
                 .report(Rule::ForbiddenReference, path, message)
                 .identified_by("")
-                .granting(&reference.verbs, [&*reference.name]);
+                .granting(&reference.verbs, || [Entries::of(std::slice::from_ref(&reference.name))]);
         } else if reference.name != "*" && !labels::is_object_name(&reference.name) {
             let message = format_args!(
                 "{name} cannot be the name of a FunctionResource; give one exact name, in lower-case letters, digits, \"-\" and \".\""

@@ -2,15 +2,17 @@
 //!
 //! Kubernetes checks only the controller that compiles a role, so this is the only check on its author.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 
 use super::label_path;
-use crate::model::{Kind, Reference, RoleSpec, RoleTemplate, labels};
-use crate::rbac::{self, Source, Term};
+use crate::model::{Kind, Operator, Reference, RoleSpec, RoleTemplate, labels};
+use crate::rbac::{self, Source};
 use crate::rules::requester::Addition;
 use crate::rules::settings::is_official;
 use crate::rules::{Check, Judged, Lookup, Requester, Rule};
-use crate::text::Quoted;
+use crate::text::{Quoted, Text};
 
 pub fn check(
     old: Option<&RoleTemplate>,
@@ -21,7 +23,8 @@ pub fn check(
     check_built_in(old, new, requester, check);
     let Some(new) = new.filter(|_| check.runs(Rule::PrivilegeEscalation)) else { return };
     let nothing = RoleSpec::default();
-    let old = old.filter(|old| !RoleSpec::widens(old, new, check.settings)).map_or(&nothing, |old| &old.spec);
+    let old = old.filter(|old| !RoleSpec::widens(old, new, check.settings) && !old.is_repaired_by(new));
+    let old = old.map_or(&nothing, |old| &old.spec);
     check_selectors(old, &new.spec, requester, check);
     check_permissions(old, &new.spec, requester, check);
 }
@@ -61,16 +64,21 @@ fn check_selectors(old: &RoleSpec, new: &RoleSpec, requester: &Requester<'_>, ch
 }
 
 /// A selector's scope and terms, in an order that does not depend on how they were written.
-type Meaning<'a> = (&'a str, Vec<Term<'a>>);
+type Meaning<'a> = (&'a str, BTreeSet<(&'a str, &'a str, BTreeSet<&'a Text>)>);
 
 fn selectors(role: &RoleSpec) -> impl Iterator<Item = ((usize, usize), Meaning<'_>)> {
     role.aggregation_rules.iter().enumerate().flat_map(|(position, rule)| {
         // Every invalid scope is one scope here, which keeps a long one from being hashed for each selector.
         let scope = rule.scope.known().map_or("", <&str>::from);
         rule.selectors.iter().enumerate().map(move |(index, selector)| {
-            let mut terms = Vec::from_iter(rbac::terms(selector));
-            terms.sort_unstable_by_key(|term| (term.key, <&str>::from(term.operator), term.values));
-            ((position, index), (scope, terms))
+            let labels = selector
+                .match_labels
+                .iter()
+                .map(|(key, value)| (key.as_str(), Operator::In.into(), [value].into()));
+            // A term with an unknown operator counts: it is what keeps the selector from matching.
+            let expressions = (selector.match_expressions.iter())
+                .map(|term| (term.key.as_str(), term.operator.as_str(), term.values.iter().collect()));
+            ((position, index), (scope, labels.chain(expressions).collect()))
         })
     })
 }
