@@ -42,10 +42,18 @@ pub fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(status) => status,
         Err(error) => {
-            anstream::eprintln!("error: {}", crate::text::inert(&format!("{error:#}")));
+            anstream::eprintln!("error: {}", crate::text::inert(&describe(&error)));
             ExitCode::from(2)
         }
     }
+}
+
+/// The error and its causes. kube's errors repeat their causes in their own text.
+fn describe(error: &anyhow::Error) -> String {
+    let causes = error.chain().map(ToString::to_string);
+    causes
+        .reduce(|text, cause| if text.contains(&cause) { text } else { format!("{text}: {cause}") })
+        .unwrap_or_default()
 }
 
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {

@@ -70,11 +70,15 @@ fn can_answers_yes_or_no_in_words_and_status() {
 
 #[test]
 fn rejects_a_question_whose_no_would_mislead() {
-    let folder =
-        platform(&[role("mixed", MIXED), role("broken", "customRules: [{resourceNames: x, verbs: [get]}]")]);
+    let folder = platform(&[
+        role("mixed", MIXED),
+        role("batch", "customRules: [{apiGroups: [batch], resources: [jobs], verbs: [get]}]"),
+        role("broken", "customRules: [{resourceNames: x, verbs: [get]}]"),
+    ]);
     folder.assert_refuses("role show mixed --can get secret", r#"did you mean "secrets""#);
     folder.assert_refuses("role show mixed --can get deployments", "add its group");
     folder.assert_refuses("role show mixed --can GET secrets", r#"did you mean "get""#);
+    folder.assert_refuses("role show batch --can get jobs.btach", r#"did you mean "jobs.batch""#);
     folder.assert_refuses("role show mixd", r#"did you mean "mixed""#);
     folder.assert_refuses("role show catalog.json", "several roles");
     folder.assert_refuses("role show broken", "spec.customRules[0].resourceNames");

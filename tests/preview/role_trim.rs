@@ -114,6 +114,7 @@ fn rejects_what_it_cannot_do_safely() {
         ("developer --name Copy", "cannot be a name"),
         ("developer --name copy --without apps-setings", r#"did you mean "apps-settings""#),
         ("developer --name copy --without-resource secret", r#"did you mean "secrets""#),
+        ("selecting --name copy --without-resource job.batch", r#"did you mean "jobs.batch""#),
         ("newer --name copy", "spec.customRules[0].onlyIn"),
         ("misspelt --name copy", "[invalid-verb]"),
         ("misspelt --name copy --read-only", "nothing is left"),

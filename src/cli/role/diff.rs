@@ -9,6 +9,7 @@ use serde_json::json;
 use super::input::{Input, Role};
 use super::sections::{self, HEADER, tables};
 use crate::cli::layout::{self, word};
+use crate::cli::report::note;
 use crate::cli::sources::Sources;
 use crate::preview::Unanswerable;
 use crate::preview::role::{self, Diff, Resolved, Section};
@@ -51,7 +52,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let catalog = args.sources.load()?;
     let (old, new) = (Input::read(&args.old, &catalog)?, Input::read(&args.new, &catalog)?);
     let names = BTreeSet::from_iter(old.roles.keys().chain(new.roles.keys()));
-    ensure!(!names.is_empty(), "neither OLD nor NEW holds a RoleTemplate");
+    if names.is_empty() {
+        note("neither OLD nor NEW holds a RoleTemplate");
+    }
     let pairs = match (old.only(), new.only()) {
         (Ok(before), Ok(after)) => vec![(Some(before), Some(after))],
         _ => names.into_iter().map(|name| (old.roles.get(name), new.roles.get(name))).collect(),

@@ -32,7 +32,8 @@ impl Input {
             let roles = catalog.roles();
             let template = roles.and_then(|roles| roles.get(argument)).cloned().with_context(|| {
                 let nearest = roles.map(|roles| roles.names().nearest(argument)).unwrap_or_default();
-                let advice = nearest.or("for a file or folder, start with ./");
+                let advice = nearest
+                    .or("give a --catalog that has it or --cluster; for a file or folder, start with ./");
                 format!("the catalog has no RoleTemplate {}{advice}", Quoted(argument))
             })?;
             input.roles.insert(argument.into(), Role { template, json: None });

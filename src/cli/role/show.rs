@@ -18,7 +18,7 @@ use crate::text::{Quoted, Text};
 pub struct Args {
     /// A RoleTemplate's name in the catalog, a file that holds one, or - for standard input
     role: String,
-    /// Answer one question, such as `get secrets` or `update deployments.apps/scale`; exits with 1 for no
+    /// Answer one question of a VERB and a RESOURCE, such as `get secrets` or `update deployments.apps/scale`; exits with 1 for no
     #[arg(long, num_args = 2, value_names = ["VERB", "RESOURCE"], action = clap::ArgAction::Set)]
     can: Vec<String>,
     /// Ask about the one object of this name
@@ -42,6 +42,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         args.output.print(&role::show(&role)?, shown_table)?;
         return Ok(ExitCode::SUCCESS);
     };
+    role::require_no_typo(&role, &wanted.target)?;
     let can = role::can(&role, &wanted)?;
     args.output.print(&can, can_table)?;
     Ok(ExitCode::from(u8::from(!can.allowed)))

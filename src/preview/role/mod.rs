@@ -9,7 +9,7 @@ mod trim;
 pub use self::diff::{Diff, diff};
 pub use self::listing::{Row, Scope, Section};
 pub use self::show::{Can, Shown, can, show};
-pub use self::target::{UnknownResource, parse_target, spell_target};
+pub use self::target::{UnknownResource, parse_target, require_no_typo, spell_target};
 pub use self::trim::{Change, Manifest, TrimError, TrimOptions, Trimmed, trim};
 use super::{Unanswerable, require_well_formed, spend};
 use crate::budget::Budget;

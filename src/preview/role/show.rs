@@ -68,10 +68,15 @@ pub fn can(role: &Resolved, wanted: &Permission) -> Result<Can, Unanswerable> {
     let (mut whole, mut named_only) =
         (Listing::new(role.level(), &budget), Listing::new(role.level(), &budget));
     let asks_about_every_object = matches!(wanted.target, Target::Resource { name: None, .. });
+    // To Kubernetes, a request about no one object is about the name "".
+    let mut nameless = wanted.clone();
+    if let Target::Resource { name, .. } = &mut nameless.target {
+        name.get_or_insert_default();
+    }
     for grant in &role.grants {
         let verbs = std::slice::from_ref(&wanted.verb);
         let mut targets = targets_of(&wanted.target);
-        let listing = if grant.permissions.allows(wanted) {
+        let listing = if grant.permissions.allows(&nameless) {
             &mut whole
         } else if asks_about_every_object && allows_some_objects(grant.permissions, wanted) {
             targets.names.clone_from(&grant.permissions.targets.names);

@@ -10,7 +10,7 @@ pub use self::manifest::Manifest;
 use self::rules::Trimmer;
 use super::diff::beyond;
 use super::show::allows_some_objects;
-use super::{Resolved, spell_target};
+use super::{Resolved, UnknownResource, require_no_typo, spell_target};
 use crate::preview::Unanswerable;
 use crate::rbac::{Permission, Target};
 use crate::text::{Listed, Quoted, Text};
@@ -82,6 +82,8 @@ pub enum TrimError {
          Label read-only ClusterRoles and select those with --swap-label"
     )]
     ReadOnlyAggregation,
+    #[error("--without-resource: {0}")]
+    MistypedResource(#[from] UnknownResource),
     #[error("--without {0}")]
     NoSuchReference(String),
     #[error("--swap-label: no selector of the role uses the label {}", Quoted(.0))]
@@ -102,6 +104,7 @@ pub fn trim(source: &Resolved, json: Option<&str>, options: &TrimOptions) -> Res
     if let Some(unknown) = source.role.faults.first() {
         return Err(TrimError::UnknownField(unknown.path.clone()));
     }
+    options.without_resources.iter().try_for_each(|target| require_no_typo(source, target))?;
     let mut changes = Vec::new();
     let metadata = metadata::copy(source.role, json, options, &mut changes)?;
     let spec = Trimmer { options, changes: &mut changes }.spec(source)?;
@@ -112,7 +115,8 @@ pub fn trim(source: &Resolved, json: Option<&str>, options: &TrimOptions) -> Res
     let copy = Resolved::new(&copy, source.catalog)?;
     require_within(&copy, source)?;
     require_out_of_reach(&copy, &options.without_resources)?;
-    let notes = if options.read_only { sessions(&copy) } else { Vec::new() };
+    let mut notes = if options.read_only { sessions(&copy) } else { Vec::new() };
+    notes.extend(never_granted(source, &options.without_resources));
     Ok(Trimmed { manifest, changes, notes })
 }
 
@@ -143,6 +147,17 @@ fn require_out_of_reach(copy: &Resolved, unwanted: &[Target]) -> Result<(), Trim
         }
     }
     Ok(())
+}
+
+fn never_granted(source: &Resolved, unwanted: &[Target]) -> impl Iterator<Item = String> {
+    let is_granted =
+        |target| source.grants.iter().any(|grant| rules::reaches(grant.permissions.targets, target));
+    unwanted.iter().filter(move |target| !is_granted(target)).map(|target| {
+        format!(
+            "--without-resource {} dropped nothing: the source does not grant it",
+            Quoted(&spell_target(target))
+        )
+    })
 }
 
 fn sessions(copy: &Resolved) -> Vec<String> {

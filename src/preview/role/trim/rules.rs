@@ -214,7 +214,7 @@ pub(super) fn first_reached<'a>(targets: &Targets, unwanted: &'a [Target]) -> Op
 }
 
 /// Whether `targets` take in any object of `target`, or any of its subresources.
-fn reaches(targets: &Targets, target: &Target) -> bool {
+pub(super) fn reaches(targets: &Targets, target: &Target) -> bool {
     let wanted = Permission { target: target.clone(), verb: "*".into() };
     allows_some_objects(Permissions { targets, verbs: ANY_VERB }, &wanted)
         || matches!(target, Target::Resource { group, resource, .. } if targets.resources.iter().any(|entry| {
