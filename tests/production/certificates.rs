@@ -182,3 +182,25 @@ fn serves_the_users_own_secret_to_an_api_server_with_a_client_certificate() {
     proxy.route_to([&pod]);
     release.wait_until_enforced();
 }
+
+#[test]
+fn switches_from_its_own_certificates_to_the_users() {
+    let release = Release::prepare();
+    let proxy = release.install(&json!({}));
+    let self_managed = release.start_pod();
+    proxy.route_to([&self_managed]);
+    release.wait_until_enforced();
+
+    let own = rcgen::generate_simple_self_signed([format!("rolegate.{NAMESPACE}.svc")]).unwrap();
+    let data = json!({"tls.crt": own.cert.pem(), "tls.key": own.signing_key.serialize_pem()});
+    release.plane.api().create(&secret("own", data)).success();
+    let existing = json!({"name": "own", "caBundle": own.cert.pem()});
+    let values = json!({"tls": {"source": "existingSecret", "existingSecret": existing}});
+    release.helm(&["upgrade", "--force-conflicts"], &values);
+
+    let pod = release.start_pod();
+    proxy.route_to([&pod]);
+    drop(self_managed);
+    release.wait_until_enforced();
+    assert!(release.bundles().iter().all(|bundle| bundle.contains(own.cert.pem().trim())));
+}

@@ -3,7 +3,9 @@
 use std::fs;
 use std::process::Command;
 
+use rolegate::rules::Rule;
 use serde_json::{Value, json};
+use strum::VariantArray;
 
 use super::stand_in::chart;
 use crate::support::{Finished, Scratch, objects_in, project_path, run, run_with_input, tool};
@@ -125,12 +127,22 @@ fn rejects_bad_values_naming_them() {
         (json!({"image": {"repository": ""}}), "image.repository"),
         (json!({"config": {"mode": "warn"}}), "mode"),
         (json!({"config": {"rules": {"empty-role": false}}}), "empty-role"),
+        (json!({"config": {"rules": {"wildcard-grnt": "deny"}}}), "wildcard-grnt"),
+        (json!({"config": {"exemptions": [{"names": ["a"]}]}}), "reason"),
         (json!({"ports": {"metrics": 9443}}), "ports.metrics"),
         (json!({"tls": {"source": "existingSecret", "existingSecret": {"name": "own"}}}), "caBundle"),
     ] {
         let refused = template(&values).failure();
         assert!(refused.stderr.contains(named), "{refused:?}");
     }
+}
+
+#[test]
+fn the_schema_lists_every_rule_that_can_be_configured() {
+    let schema: Value =
+        serde_json::from_slice(&fs::read(chart().join("values.schema.json")).unwrap()).unwrap();
+    let ids = Rule::VARIANTS.iter().filter(|rule| **rule != Rule::LimitExceeded).map(|rule| rule.id());
+    assert_eq!(schema["definitions"]["rule"]["enum"], Value::from_iter(ids));
 }
 
 #[test]

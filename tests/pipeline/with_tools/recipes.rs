@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use crate::support::objects::{FORBIDDEN, READ, function_resource, list, referring_role};
+use crate::support::objects::{FORBIDDEN, READ, function_resource, list, policy, referring_role};
 use crate::support::{Scratch, project_path, run, tool};
 
 #[test]
@@ -23,6 +23,7 @@ fn the_merge_request_recipe_lists_gains_and_fails_on_a_denial() {
     };
     let features = ["pods", "services"].map(|name| function_resource(&format!("core-{name}"), "", &[name]));
     repository.write("catalog/platform.json", list(&features).to_string());
+    repository.write("rolegate.yaml", "");
     shell(
         "git init -q . && git add . && git -c user.name=test -c user.email=test@example.com commit -qm base",
     )
@@ -30,6 +31,8 @@ fn the_merge_request_recipe_lists_gains_and_fails_on_a_denial() {
     let grants = || fs::read_to_string(repository.join("grants.md")).unwrap();
 
     // The target has no roles folder yet.
+    repository.write("roles/policy.json", policy("team", serde_json::Value::Null).to_string());
+    shell(recipe).success();
     write_role(&["core-pods"]);
     shell(recipe).success();
     assert!(grants().contains("pods"), "{}", grants());
@@ -41,4 +44,8 @@ fn the_merge_request_recipe_lists_gains_and_fails_on_a_denial() {
 
     write_role(&["core-pods", FORBIDDEN]);
     assert!(shell(recipe).failure().stdout.contains("error[forbidden-reference]"));
+
+    fs::remove_dir_all(repository.join("roles")).unwrap();
+    shell(recipe).success();
+    assert!(grants().contains("(removed)"), "{}", grants());
 }
