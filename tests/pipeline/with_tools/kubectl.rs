@@ -1,9 +1,9 @@
 //! The reader against kubectl's own.
 
-use std::process::Command;
-
 use rolegate::manifests;
 use serde_json::Value;
+
+use crate::support::tool;
 
 const HEAD: &str = "apiVersion: a/v1\nkind: K\nmetadata: {name: x}\n";
 
@@ -11,7 +11,7 @@ const HEAD: &str = "apiVersion: a/v1\nkind: K\nmetadata: {name: x}\n";
 fn by_kubectl(text: &str) -> Option<Vec<Value>> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    let output = Command::new("kubectl")
+    let output = tool("kubectl")
         .args(["annotate", "--local", "--kubeconfig=/dev/null", "--output=json", "absent-", "--filename"])
         .arg(file.path())
         .output()
