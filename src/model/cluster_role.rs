@@ -1,6 +1,6 @@
 //! Kubernetes' ClusterRole and ClusterRoleBinding.
 
-use super::decode::record;
+use super::record::record;
 use super::{LabelSelector, List, Object, Principal};
 use crate::text::Text;
 

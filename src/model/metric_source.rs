@@ -1,6 +1,6 @@
 //! ClusterPulse's MetricSource.
 
-use super::decode::record;
+use super::record::record;
 use super::{List, Object};
 use crate::text::Text;
 

@@ -11,6 +11,7 @@ pub mod labels;
 mod metric_source;
 mod object;
 mod policy;
+mod record;
 mod role_template;
 mod selector;
 mod user_binding;

@@ -7,7 +7,8 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use sonic_rs::LazyValue;
 
-use super::decode::{Decoder, FieldName, Presence, cause_of, record};
+use super::decode::{Decoder, FieldName, Presence, cause_of};
+use super::record::record;
 use super::{
     ClusterRole, ClusterRoleBinding, Decode, Fault, FunctionResource, Kind, Labels, MetricSource, Policy,
     Problem, RoleTemplate, UserBinding,

@@ -2,7 +2,7 @@
 
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-use super::decode::record;
+use super::record::record;
 use super::{Choice, Labels, List, Vocabulary};
 use crate::text::Text;
 

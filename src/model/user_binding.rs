@@ -1,6 +1,6 @@
 //! ACP's UserBinding.
 
-use super::decode::record;
+use super::record::record;
 use super::{Object, labels};
 use crate::text::Text;
 

@@ -3,7 +3,7 @@
 use jiff::civil::DateTime;
 use jiff::{SignedDuration, Timestamp};
 
-use super::decode::record;
+use super::record::record;
 use crate::text::Text;
 
 /// When a policy applies. An empty bound is absent.

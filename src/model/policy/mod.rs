@@ -9,7 +9,7 @@ pub use self::cluster_selector::ClusterSelector;
 pub use self::resources::{
     Aggregations, BuiltInType, FilterLists, Filters, Resources, TypeAccess, Visibility,
 };
-use super::decode::record;
+use super::record::record;
 use super::{Choice, List, Moment, Object, Principal, Validity, Vocabulary};
 use crate::text::Text;
 

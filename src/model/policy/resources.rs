@@ -4,7 +4,8 @@ use serde::de::{MapAccess, SeqAccess};
 use sonic_rs::LazyValue;
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-use crate::model::decode::{At, FieldName, record};
+use crate::model::decode::{At, FieldName};
+use crate::model::record::record;
 use crate::model::{Choice, Decode, Labels, List, Map, Vocabulary};
 use crate::text::Text;
 
