@@ -91,12 +91,16 @@ async fn follow_kind(client: &Client, kind: Kind, store: &Store) {
     }
 }
 
+fn resource(kind: Kind) -> String {
+    format!("{}.{}", kind.plural(), kind.group())
+}
+
 fn refusal(verb: &str, kind: Kind) -> String {
-    format!("forbidden: the permission to {verb} {}.{} is missing", kind.plural(), kind.group())
+    format!("forbidden: the permission to {verb} {} is missing", resource(kind))
 }
 
 fn record(kind: Kind, interruption: &Interruption, store: &Store) {
-    let resource = format!("{}.{}", kind.plural(), kind.group());
+    let resource = resource(kind);
     match interruption {
         Interruption::NotInstalled => {
             info!(resource, "the CRD is not installed; rules that look it up are skipped until it is");

@@ -49,11 +49,8 @@ impl Engine<'_> {
 
     fn respell(&self, request: &Request<'_>, old: Option<&Document<'_>>, new: &Policy) -> Mutation {
         let rewrites = Vec::from_iter(defaults::rewrites(&new.spec));
-        let is_as_stored = |old: Policy| {
-            old.spec == new.spec
-                && old.faults == new.faults
-                && defaults::rewrites(&old.spec).eq(rewrites.iter().cloned())
-        };
+        let is_as_stored =
+            |old: Policy| old.reads_like(new) && defaults::rewrites(&old.spec).eq(rewrites.iter().cloned());
         if rewrites.is_empty() || old.map(Document::decode).is_some_and(is_as_stored) {
             return Mutation::default();
         }

@@ -60,7 +60,7 @@ impl Engine<'_> {
             S::check_rights(old.as_ref(), new.as_ref(), &requester, &mut check);
         }
         let both = || new.as_ref().and_then(|new| Some((old.as_ref()?, new)));
-        if check.is_clean() || same_labels && both().is_some_and(|(old, new)| read_alike(old, new)) {
+        if check.is_clean() || same_labels && both().is_some_and(|(old, new)| old.reads_like(new)) {
             return Verdict::default();
         }
         let inheritance = || both().map(|(old, new)| self.inheritance(old, new, budget)).unwrap_or_default();
@@ -89,9 +89,4 @@ fn check_deletion<S: Judged>(object: &Object<S>, check: &mut Check<'_>) {
     } else {
         S::check_deletion(object, check);
     }
-}
-
-/// Whether two specs differ only in how they are written.
-fn read_alike<S: Judged>(old: &Object<S>, new: &Object<S>) -> bool {
-    new.is_well_formed() && old.spec == new.spec && old.faults == new.faults
 }

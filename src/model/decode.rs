@@ -162,7 +162,7 @@ impl Display for At<'_> {
 
 /// A type of the model. Each method reads one JSON type, and returns whether that is this type's.
 ///
-/// Values are read in place: handing them up through every layer of serde took most of a large review.
+/// Values are read in place: handing each up through the layers of serde would double the time.
 pub trait Decode: Default {
     /// The JSON type that it is written as, with its article.
     const EXPECTED: &'static str;

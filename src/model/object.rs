@@ -67,6 +67,14 @@ impl<S> Object<S> {
         self.faults.iter().all(|fault| matches!(fault.problem, Problem::Unknown { .. }))
     }
 
+    /// Whether the `spec` of `new` differs from this one only in how it is written.
+    pub fn reads_like(&self, new: &Self) -> bool
+    where
+        S: PartialEq,
+    {
+        new.is_well_formed() && self.spec == new.spec && self.faults == new.faults
+    }
+
     /// Whether `new` is the first version that a controller can read, and so the first to grant anything.
     pub fn is_repaired_by(&self, new: &Self) -> bool {
         !self.is_well_formed() && new.is_well_formed()
@@ -87,12 +95,13 @@ impl<'a> Document<'a> {
     pub fn parse(json: &'a str) -> Self {
         sonic_rs::from_str(json).unwrap_or_else(|error: sonic_rs::Error| {
             // serde quotes the offending value, which is the client's text.
-            Self::unreadable(if error.is_unmatched_type() {
-                "it is not a map".into()
-            } else {
-                cause_of(&error)
-            })
+            if error.is_unmatched_type() { Self::not_a_map() } else { Self::unreadable(cause_of(&error)) }
         })
+    }
+
+    /// Stands for a value of any other JSON type.
+    pub fn not_a_map() -> Self {
+        Self::unreadable("it is not a map".into())
     }
 
     /// Stands for an object that is missing or could not be read.

@@ -63,13 +63,18 @@ impl Entries {
         }
     }
 
+    fn contains(&self, name: &Text, budget: &Budget) -> bool {
+        match self {
+            Self::All => true,
+            Self::Some(names) => budget.spend(2 * weight([name])) && names.contains(name),
+        }
+    }
+
     fn includes(&self, other: &Self, budget: &Budget) -> bool {
         match (self, other) {
             (Self::All, _) => true,
-            (Self::Some(_), Self::All) => false,
-            (Self::Some(these), Self::Some(others)) => {
-                others.iter().all(|name| budget.spend(2 * weight([name])) && these.contains(name))
-            }
+            (_, Self::All) => false,
+            (_, Self::Some(names)) => names.iter().all(|name| self.contains(name, budget)),
         }
     }
 }
@@ -90,7 +95,7 @@ impl Extent {
 
     /// Whether this is no more than what stood `before`. An occurrence that excuses it is taken from there.
     pub fn is_within(&self, before: &mut Vec<Self>, budget: &Budget) -> bool {
-        let affordable = before.iter().enumerate().take_while(|_| budget.spend(1));
+        let mut affordable = before.iter().enumerate().take_while(|_| budget.spend(1));
         match self {
             Self::Once(clusters) => {
                 let fitting = affordable.filter_map(|(index, old)| match old {
@@ -100,7 +105,7 @@ impl Extent {
                 // The closest fit leaves the wider ones for the findings that need them.
                 fitting.min().map(|(_, index)| before.swap_remove(index)).is_some()
             }
-            Self::AllBut(excluded) => affordable.into_iter().any(|(_, old)| {
+            Self::AllBut(excluded) => affordable.any(|(_, old)| {
                 let is_kept_out = |(key, values): (&Text, &Entries)| {
                     budget.spend(2 * weight([key]))
                         && excluded.get(key).is_some_and(|it| it.includes(values, budget))
@@ -114,13 +119,12 @@ impl Extent {
                     }
                     _ => None,
                 }));
-                // Entries may be merged, so each verb can come from another one.
-                let had = |verb: &Entries| applying.iter().any(|old| old.includes(verb, budget));
                 match verbs {
-                    Entries::All => had(verbs),
+                    Entries::All => applying.iter().any(|old| old.includes(verbs, budget)),
+                    // Entries may be merged, so each verb can come from another one.
                     Entries::Some(verbs) => {
-                        !applying.is_empty()
-                            && verbs.iter().all(|verb| had(&Entries::literal([verb.clone()])))
+                        let had = |verb| applying.iter().any(|old| old.contains(verb, budget));
+                        !applying.is_empty() && verbs.iter().all(had)
                     }
                 }
             }

@@ -116,7 +116,7 @@ impl<'a> Review<'a> {
                 Self::of(sonic_rs::from_str(text)?, |object: LazyValue<'a>| match object.as_raw_cow() {
                     Cow::Borrowed(json) => Document::parse(json),
                     // Only a string is ever copied.
-                    Cow::Owned(_) => Document::parse("\"\""),
+                    Cow::Owned(_) => Document::not_a_map(),
                 })
             }
         }

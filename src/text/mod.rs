@@ -4,7 +4,7 @@ mod inert;
 mod quote;
 mod spelling;
 
-pub use inert::{inert, inert_json};
+pub use inert::{break_commands, inert, inert_json, prints};
 pub use quote::{Key, Listed, Quoted};
 pub use spelling::{Dictionary, Suggestion, within_edits};
 

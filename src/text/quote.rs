@@ -1,5 +1,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 
+use super::inert::{prints, write_unicode_escape};
+
 /// Characters of one piece of user text that a message shows.
 const SHOWN_CHARACTERS: usize = 100;
 
@@ -29,10 +31,8 @@ fn write_escaped(character: char, out: &mut Formatter<'_>) -> fmt::Result {
         '"' | '\\' => write!(out, "\\{character}"),
         '\n' => out.write_str("\\n"),
         '\t' => out.write_str("\\t"),
-        '\'' => out.write_char(character),
-        // The standard library knows which characters print as themselves.
-        _ if character.escape_debug().len() == 1 => out.write_char(character),
-        _ => character.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(out, "\\u{unit:04x}")),
+        _ if prints(character) => out.write_char(character),
+        _ => write_unicode_escape(character, out),
     }
 }
 

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use crate::engine::Ruling;
 use crate::manifests::{Location, Problem};
 use crate::rules::{Action, Rule};
-use crate::text::{Quoted, Text};
+use crate::text::{Quoted, Text, break_commands, prints};
 
 /// How to print a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -162,7 +162,5 @@ fn count(number: usize, noun: &str) -> String {
 
 /// `text` with nothing left that a terminal or a CI runner would act on.
 fn disarm(text: &str) -> String {
-    let prints = |c: char| matches!(c, '\t' | '"' | '\'' | '\\') || c.escape_debug().len() == 1;
-    // GitHub's and Azure's runners take these as commands wherever in a line they stand.
-    text.replace(|c| !prints(c), "\u{fffd}").replace("##[", "##\u{fffd}").replace("##vso[", "##vso\u{fffd}")
+    break_commands(&text.replace(|c| c != '\t' && !prints(c), "\u{fffd}"), "\u{fffd}")
 }

@@ -4,7 +4,7 @@ use super::Resolved;
 use crate::catalog::Table;
 use crate::model::Targets;
 use crate::rbac::Target;
-use crate::text::{Dictionary, Quoted, Suggestion, Text, within_edits};
+use crate::text::{Dictionary, Quoted, Suggestion, within_edits};
 
 /// Kubernetes adds no more to the core group. Any other name without a group is a slip, and "no" would
 /// be a dangerous answer to it.
@@ -24,7 +24,7 @@ pub fn parse_target(text: &str) -> Result<Target, UnknownResource> {
     }
     let (plural, group) = text.split_once('.').unwrap_or((text, ""));
     let (group, subresource) = group.split_at(group.find('/').unwrap_or(group.len()));
-    let parent = plural.split('/').next().unwrap_or(plural);
+    let parent = parent(plural);
     if group.is_empty() && !CORE_RESOURCES.split(' ').any(|core| core == parent) {
         let core = Dictionary::from_iter(CORE_RESOURCES.split(' '));
         let advice = core.nearest(parent).or("add its group, as in deployments.apps");
@@ -40,7 +40,6 @@ pub fn parse_target(text: &str) -> Result<Target, UnknownResource> {
 /// Refuses a target that nothing in the catalog names, if it is a typo away from one that `role` grants.
 pub fn require_no_typo(role: &Resolved, target: &Target) -> Result<(), UnknownResource> {
     let Target::Resource { group, resource, .. } = target else { return Ok(()) };
-    let parent = |resource: &Text| Text::from(resource.split('/').next().unwrap_or_default());
     let names_it = |targets: &Targets| {
         targets.groups.contains(group) && targets.resources.iter().any(|it| parent(it) == parent(resource))
     };
@@ -55,7 +54,7 @@ pub fn require_no_typo(role: &Resolved, target: &Target) -> Result<(), UnknownRe
     }
     let meant = granted.filter_map(|targets| {
         let near_group = targets.groups.iter().find(|it| within_edits(group, it, 1))?;
-        let near = targets.resources.iter().find(|it| within_edits(&parent(resource), &parent(it), 1))?;
+        let near = targets.resources.iter().find(|it| within_edits(parent(resource), parent(it), 1))?;
         Some(format!("{}.{near_group}", parent(near)))
     });
     meant.min().map_or(Ok(()), |meant| {
@@ -66,6 +65,11 @@ pub fn require_no_typo(role: &Resolved, target: &Target) -> Result<(), UnknownRe
             Suggestion(Some(&meant))
         )))
     })
+}
+
+/// `pods` for `pods/log`.
+fn parent(resource: &str) -> &str {
+    resource.split('/').next().unwrap_or(resource)
 }
 
 /// Writes a target as [`parse_target`] reads it, less the name of an object. The text is not escaped.

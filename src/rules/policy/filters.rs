@@ -17,16 +17,16 @@ pub fn check(path: &dyn Display, access: &TypeAccess, policy: &PolicySpec, check
     let filters = &access.filters;
     let mut check_filter = |step: &dyn Display, lists: &FilterLists| {
         let (path, name) = (format_args!("{path}{step}"), Quoted(&access.name));
+        let identity = format_args!("{name}{step}");
         if lists.allowed.is_empty() && lists.denied.is_empty() && !access.visibility.is(Visibility::None) {
             let message = format_args!(
                 "lists nothing, which lets every {name} through; list what is allowed or denied, or write visibility: none"
             );
             let reported = check.report(Rule::IneffectiveFilter, path, message);
-            reported.identified_by(format_args!("{name}{step}")).severity(severity_of_filters(policy));
+            reported.identified_by(identity).severity(severity_of_filters(policy));
         }
-        let filter = format_args!("{name}{step}");
-        check_entries(&path, &filter, Side::Allowed, &lists.allowed, check);
-        let denied = check_entries(&path, &filter, Side::Denied, &lists.denied, check);
+        check_entries(&path, &identity, Side::Allowed, &lists.allowed, check);
+        let denied = check_entries(&path, &identity, Side::Denied, &lists.denied, check);
         check_overlap(&path, lists, &denied, check);
     };
     for (step, lists) in [(".namespaces", &filters.namespaces), (".names", &filters.names)] {
@@ -66,7 +66,7 @@ enum Side {
 /// Reports the wildcards that are broken or misleading, and returns those that compile.
 fn check_entries<'a>(
     path: &dyn Display,
-    filter: &dyn Display,
+    identity: &dyn Display,
     side: Side,
     entries: &'a [Text],
     check: &mut Check<'_>,
@@ -85,7 +85,7 @@ fn check_entries<'a>(
                 );
                 check
                     .report(Rule::InvalidPattern, path, message)
-                    .identified_by(format_args!("{filter} {side} {entry}"));
+                    .identified_by(format_args!("{identity} {side} {entry}"));
             }
             (Ok(_), _) if side == Side::Allowed && entry.contains('|') => {
                 let message = format_args!(
@@ -93,7 +93,7 @@ fn check_entries<'a>(
                 );
                 check
                     .report(Rule::InvalidPattern, path, message)
-                    .identified_by(format_args!("{filter} {side} {entry}"));
+                    .identified_by(format_args!("{identity} {side} {entry}"));
             }
             (Ok(filter), syntax) => {
                 if let Some(syntax) = syntax {
