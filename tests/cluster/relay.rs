@@ -32,7 +32,7 @@ struct State {
 
 impl Relay {
     pub fn start(plane: &ControlPlane, user: &str) -> Self {
-        let tls = TlsConnector::from(client_config(plane.ca_pem()));
+        let tls = TlsConnector::from(client_config(plane.ca_pem(), None));
         let runtime = Runtime::new().unwrap();
         let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let kubeconfig = plane.kubeconfig_at(&format!("http://{}", listener.local_addr().unwrap()), user);

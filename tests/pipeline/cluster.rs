@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use rolegate::model::Kind;
 use walkdir::WalkDir;
 
 use super::findings;
@@ -12,8 +13,6 @@ use crate::support::{
     ADMIN, ControlPlane, Rolegate, corpus, eventually, objects_in, project_path, rolegate_command, rules_in,
     run,
 };
-
-const JUDGED: [&str; 3] = ["RoleTemplate", "FunctionResource", "MonitorAccessPolicy"];
 
 /// A control plane that holds the objects at `paths`.
 fn plane_with(paths: &[&str]) -> ControlPlane {
@@ -80,7 +79,8 @@ fn by_kubectl(plane: &ControlPlane, file: &Path, user: &str) -> (Outcomes, Strin
             };
         }
     }
-    outcomes.retain(|(kind, _), _| JUDGED.iter().any(|judged| judged.eq_ignore_ascii_case(kind)));
+    outcomes
+        .retain(|(kind, _), _| Kind::JUDGED.iter().any(|judged| judged.name().eq_ignore_ascii_case(kind)));
     (outcomes, finished.stderr)
 }
 

@@ -6,18 +6,18 @@ use rustls::pki_types::{CertificateDer, UnixTime};
 use rustls::server::ParsedCertificate;
 use serde_json::{Value, json};
 
-use super::stand_in::{MUTATE_FAILED, NAMESPACE, PodSpec, Release, role};
+use super::stand_in::{MUTATE_FAILED, NAMESPACE, OWN_WRITES, PodSpec, Release, role};
 use crate::support::{
-    Certificate, ControlPlane, Port, Rolegate, Scratch, eventually, eventually_eq, wait_for,
+    Certificate, ControlPlane, Port, Rolegate, SERVICE_HOST, Scratch, eventually, eventually_eq, roots,
+    wait_for,
 };
-use crate::tls::client::roots;
 
 const QUICK: &str = "--tls-trust-delay=500ms";
 
 fn chains_to(leaf: &str, bundle: &str) -> bool {
     let leaf = CertificateDer::from_pem_slice(leaf.as_bytes()).unwrap();
     let algorithms = rolegate::tls::crypto_provider().signature_verification_algorithms.all;
-    let (leaf, roots) = (ParsedCertificate::try_from(&leaf).unwrap(), roots(bundle.as_bytes()));
+    let (leaf, roots) = (ParsedCertificate::try_from(&leaf).unwrap(), roots(bundle));
     verify_server_cert_signed_by_trust_anchor(&leaf, &roots, &[], UnixTime::now(), algorithms).is_ok()
 }
 
@@ -55,12 +55,7 @@ fn three_cold_replicas_agree_on_one_ca_that_the_api_server_accepts() {
 /// Leaves the service account one of its three writes, so that a replica takes exactly one step and sticks.
 fn allow_only(release: &Release, allowed: &str) {
     const GROUP: &str = "admissionregistration.k8s.io";
-    let writes = [
-        ("", "secrets", "rolegate-tls"),
-        (GROUP, "mutatingwebhookconfigurations", "rolegate"),
-        (GROUP, "validatingwebhookconfigurations", "rolegate"),
-    ];
-    let rules = writes.map(|(group, resource, name)| {
+    let rules = OWN_WRITES.map(|(group, resource, name)| {
         let verbs = &["get", "list", "watch", "patch"][..if resource.starts_with(allowed) { 4 } else { 3 }];
         json!({"apiGroups": [group], "resources": [resource], "resourceNames": [name], "verbs": verbs})
     });
@@ -73,7 +68,7 @@ fn allow_only(release: &Release, allowed: &str) {
     api.patch(&cluster_role, &json!({"rules": kept})).success();
     let role = rbac("Role", json!({"namespace": NAMESPACE, "name": "rolegate"}));
     api.patch(&role, &json!({"rules": rules[..1]})).success();
-    for (group, resource, name) in writes {
+    for (group, resource, name) in OWN_WRITES {
         eventually_eq("RBAC", resource.starts_with(allowed), || release.may("patch", group, resource, name));
     }
 }
@@ -146,12 +141,20 @@ fn secret(name: &str, data: Value) -> Value {
     json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data})
 }
 
+/// Stores a certificate for the Service as the Secret `own`, and returns the chart's `existingSecret` for it.
+fn store_own_certificate(release: &Release) -> Value {
+    let own = rcgen::generate_simple_self_signed([SERVICE_HOST.to_owned()]).unwrap();
+    let data = json!({"tls.crt": own.cert.pem(), "tls.key": own.signing_key.serialize_pem()});
+    release.plane.create_namespace(NAMESPACE);
+    release.plane.api().create(&secret("own", data)).success();
+    json!({"name": "own", "caBundle": own.cert.pem()})
+}
+
 #[test]
 fn serves_the_users_own_secret_to_an_api_server_with_a_client_certificate() {
     let (folder, port, client) = (Scratch::new(), Port::reserve(), Certificate::generate());
-    let host = format!("rolegate.{NAMESPACE}.svc");
     let user = json!({"client-certificate": client.cert_file, "client-key": client.key_file});
-    let users = json!([{"name": format!("{host}:{}", port.number), "user": user}]);
+    let users = json!([{"name": format!("{SERVICE_HOST}:{}", port.number), "user": user}]);
     let users =
         folder.write("users", json!({"apiVersion": "v1", "kind": "Config", "users": users}).to_string());
     let version = "apiserver.config.k8s.io/v1";
@@ -164,13 +167,10 @@ fn serves_the_users_own_secret_to_an_api_server_with_a_client_certificate() {
     let release =
         Release::on(plane.api_server_arg(folder.write("admission", admission.to_string())).start(), port);
 
-    let own = rcgen::generate_simple_self_signed([host]).unwrap();
-    let existing = json!({"name": "own", "caBundle": own.cert.pem()});
+    let existing = store_own_certificate(&release);
     let values =
         |ca: &str| json!({"tls": {"source": "existingSecret", "existingSecret": existing, "clientCA": ca}});
     let proxy = release.install(&values(&Certificate::generate().ca_pem));
-    let data = json!({"tls.crt": own.cert.pem(), "tls.key": own.signing_key.serialize_pem()});
-    release.plane.api().create(&secret("own", data)).success();
     let wary = release.start_pod();
     proxy.route_to([&wary]);
     eventually("a refusal", || {
@@ -191,10 +191,7 @@ fn switches_from_its_own_certificates_to_the_users() {
     proxy.route_to([&self_managed]);
     release.wait_until_enforced();
 
-    let own = rcgen::generate_simple_self_signed([format!("rolegate.{NAMESPACE}.svc")]).unwrap();
-    let data = json!({"tls.crt": own.cert.pem(), "tls.key": own.signing_key.serialize_pem()});
-    release.plane.api().create(&secret("own", data)).success();
-    let existing = json!({"name": "own", "caBundle": own.cert.pem()});
+    let existing = store_own_certificate(&release);
     let values = json!({"tls": {"source": "existingSecret", "existingSecret": existing}});
     release.helm(&["upgrade", "--force-conflicts"], &values);
 
@@ -202,5 +199,7 @@ fn switches_from_its_own_certificates_to_the_users() {
     proxy.route_to([&pod]);
     drop(self_managed);
     release.wait_until_enforced();
-    assert!(release.bundles().iter().all(|bundle| bundle.contains(own.cert.pem().trim())));
+    assert!(
+        release.bundles().iter().all(|bundle| bundle.contains(existing["caBundle"].as_str().unwrap().trim()))
+    );
 }

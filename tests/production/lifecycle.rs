@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::stand_in::{CONFIGURATIONS, Release, forbidden_role, role};
+use super::stand_in::{CONFIGURATIONS, OWN_WRITES, Release, forbidden_role, role};
 use crate::support::{eventually, eventually_eq};
 
 #[test]
@@ -51,11 +51,7 @@ fn helm_installs_upgrades_and_uninstalls_leaving_no_webhook() {
 
 fn writes_only_its_own_secret_and_configurations(release: &Release) {
     const GROUP: &str = "admissionregistration.k8s.io";
-    for (group, resource, own) in [
-        ("", "secrets", "rolegate-tls"),
-        (GROUP, "mutatingwebhookconfigurations", "rolegate"),
-        (GROUP, "validatingwebhookconfigurations", "rolegate"),
-    ] {
+    for (group, resource, own) in OWN_WRITES {
         assert!(release.may("patch", group, resource, own));
         for (verb, name) in
             [("patch", "other"), ("get", "other"), ("list", ""), ("create", ""), ("delete", own)]

@@ -5,10 +5,8 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use super::stand_in::{MUTATE_FAILED, NAMESPACE, VALIDATE_FAILED, forbidden_role, role};
+use crate::support::objects::{LEVEL, OFFICIAL};
 use crate::support::{ControlPlane, Metrics, Port, Reply, eventually, objects_in, project_path};
-
-const LEVEL: &str = "auth.cpaas.io/roletemplate.level";
-const OFFICIAL: &str = "auth.cpaas.io/roletemplate.official";
 
 fn held(mut object: Value) -> Value {
     object["metadata"]["finalizers"] = json!(["example.com/hold"]);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::json;
 
 use crate::support::objects::{READ, cluster_role, referring_role, role};
-use crate::support::{Answer, Review, Rolegate};
+use crate::support::{Answer, Review, Rolegate, request_head};
 
 static SERVER: LazyLock<Rolegate> = LazyLock::new(|| Rolegate::builder().start());
 
@@ -84,8 +84,7 @@ fn judges_an_object_however_deeply_it_nests() {
 
 #[test]
 fn rejects_an_oversized_body_before_it_is_sent() {
-    let head =
-        format!("POST /validate HTTP/1.1\r\nhost: localhost\r\ncontent-length: {}\r\n\r\n", (8 << 20) + 1);
+    let head = request_head("/validate", &format!("content-length: {}", (8 << 20) + 1));
     let mut connection = SERVER.connect().unwrap();
     connection.send(head.as_bytes()).unwrap();
     assert_eq!(connection.status().unwrap(), 413);

@@ -6,14 +6,10 @@ use std::net::TcpStream;
 use serde_json::json;
 
 use crate::support::objects::{READ, policy, referring_role};
-use crate::support::{Review, Rolegate, eventually};
+use crate::support::{Review, Rolegate, eventually, request_head};
 
 fn light_review() -> Review {
     Review::create(&referring_role("light", &["apps-workloads"], READ))
-}
-
-fn head(framing: &str) -> String {
-    format!("POST /validate HTTP/1.1\r\nhost: localhost\r\n{framing}\r\n\r\n")
 }
 
 fn refusals(rolegate: &Rolegate, reason: &str) -> f64 {
@@ -24,7 +20,7 @@ fn refusals(rolegate: &Rolegate, reason: &str) -> f64 {
 fn rejects_a_chunked_body_at_the_size_limit() {
     let rolegate = Rolegate::builder().start();
     let mut connection = rolegate.connect().unwrap();
-    connection.send(head("transfer-encoding: chunked").as_bytes()).unwrap();
+    connection.send(request_head("/validate", "transfer-encoding: chunked").as_bytes()).unwrap();
     let mebibyte = format!("100000\r\n{}\r\n", " ".repeat(1 << 20));
     assert!((0..100).any(|_| connection.send(mebibyte.as_bytes()).is_err()), "the server kept reading");
     assert_eq!(refusals(&rolegate, "too_large"), 1.0);
@@ -33,7 +29,7 @@ fn rejects_a_chunked_body_at_the_size_limit() {
 #[test]
 fn rejects_large_bodies_past_the_bytes_in_flight_and_serves_small_ones() {
     let rolegate = Rolegate::builder().start();
-    let unfinished = [head("content-length: 8000000"), " ".repeat(7_999_999)].concat();
+    let unfinished = [request_head("/validate", "content-length: 8000000"), " ".repeat(7_999_999)].concat();
     let mut held = Vec::new();
     eventually("a body to be refused", || {
         // The send that is refused may be cut off.
@@ -55,7 +51,7 @@ fn ends_a_handshake_and_a_body_that_stall() {
     let rolegate = Rolegate::builder().start();
     let mut silent = TcpStream::connect(rolegate.webhook).unwrap();
     let mut slow = rolegate.connect().unwrap();
-    slow.send([head("content-length: 100"), "{".into()].concat().as_bytes()).unwrap();
+    slow.send([request_head("/validate", "content-length: 100"), "{".into()].concat().as_bytes()).unwrap();
 
     assert_eq!(slow.status().unwrap(), 408);
     eventually("the handshake to be given up", || refusals(&rolegate, "handshake") == 1.0);

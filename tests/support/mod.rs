@@ -24,7 +24,7 @@ mod wait;
 
 pub use api::{Api, collection_path, object_path};
 pub use certificate::Certificate;
-pub use connection::{Connection, client_config};
+pub use connection::{Connection, client_config, is_trusted_by, request_head, roots, whole_request};
 pub use control_plane::{ADMIN, ControlPlane, ControlPlaneBuilder};
 pub use files::{Scratch, corpus, objects_in, project_path, yaml};
 pub use http::{Http, Reply};

@@ -121,7 +121,7 @@ impl Rolegate {
     }
 
     pub fn connect(&self) -> std::io::Result<Connection> {
-        Connection::open(self.webhook, self.ca_pem())
+        Connection::open(self.webhook, self.ca_pem(), None)
     }
 
     pub fn is_ready(&self) -> bool {

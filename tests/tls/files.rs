@@ -1,8 +1,10 @@
 use std::fs;
 use std::path::Path;
 
-use super::client::{Connection, is_trusted_by};
-use crate::support::{Certificate, Rolegate, Scratch, eventually, eventually_eq, rolegate_command, run};
+use crate::support::{
+    Certificate, Connection, Rolegate, Scratch, eventually, eventually_eq, is_trusted_by, rolegate_command,
+    run,
+};
 
 const SOURCE: &[(&str, &str)] = &[("source", "certificate")];
 

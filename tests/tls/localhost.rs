@@ -1,7 +1,6 @@
 use std::fs;
 
-use super::client::is_trusted_by;
-use crate::support::{Process, Rolegate, Scratch, rolegate_command, run};
+use crate::support::{Process, Rolegate, Scratch, is_trusted_by, rolegate_command, run};
 
 #[test]
 fn writes_only_its_ca_says_where_and_removes_it_at_exit() {

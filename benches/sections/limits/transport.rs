@@ -13,7 +13,7 @@ use crate::Effort;
 use crate::inputs::spoiled;
 use crate::report::{memory, row, table, time};
 use crate::servers::peak_memory;
-use crate::support::{Answer, Review, Rolegate};
+use crate::support::{Answer, Review, Rolegate, request_head};
 use crate::timed::stopwatch;
 
 /// What became of each client: a status, or a closed connection.
@@ -60,16 +60,10 @@ fn at_once<T: Send>(clients: usize, client: impl Fn() -> T + Sync) -> Vec<T> {
     })
 }
 
-fn head(framing: &str) -> String {
-    format!(
-        "POST /validate HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\n{framing}\r\n\r\n"
-    )
-}
-
 /// Sends a request that cannot be admitted, and waits for the server to end it.
 fn refusal(rolegate: &Rolegate, framing: &str, body: &[u8]) -> String {
     outcome(rolegate.connect().and_then(|mut connection| {
-        connection.send(&[head(framing).as_bytes(), body].concat())?;
+        connection.send(&[request_head("/validate", framing).as_bytes(), body].concat())?;
         connection.status()
     }))
 }
@@ -89,7 +83,7 @@ fn outcome(status: io::Result<u16>) -> String {
 
 fn endless_body(rolegate: &Rolegate, _: Effort) -> Outcomes {
     let mut connection = rolegate.connect().unwrap();
-    connection.send(head("transfer-encoding: chunked").as_bytes()).unwrap();
+    connection.send(request_head("/validate", "transfer-encoding: chunked").as_bytes()).unwrap();
     let chunk = format!("100000\r\n{}\r\n", " ".repeat(0x10_0000));
     let sent = (0..CAP_MEBIBYTES).take_while(|_| connection.send(chunk.as_bytes()).is_ok()).count();
     assert!(sent < CAP_MEBIBYTES, "the server kept reading");

@@ -6,25 +6,25 @@ mod release;
 
 use serde_json::{Value, json};
 
+use crate::support::objects::{self, FORBIDDEN, permission, referring_role};
+
 pub use pod::PodSpec;
-pub use release::{CONFIGURATIONS, NAMESPACE, Release, chart};
+pub use release::{CONFIGURATIONS, NAMESPACE, OWN_WRITES, Release, chart};
 
 pub const MUTATE_FAILED: &str = r#"failed calling webhook "mutate.rolegate.internal""#;
 pub const VALIDATE_FAILED: &str = r#"failed calling webhook "validate.rolegate.internal""#;
 
 /// A role with no labels that breaks no rule.
 pub fn role(name: &str) -> Value {
-    role_with(name, json!({"customRules": [{"apiGroups": [""], "resources": ["pods"], "verbs": ["get"]}]}))
+    unlabelled(objects::role(name, json!({"customRules": [permission("", "pods", &["get"])]})))
 }
 
 /// A role that breaks `forbidden-reference`.
 pub fn forbidden_role(name: &str) -> Value {
-    role_with(
-        name,
-        json!({"rules": [{"functionResourceRef": "acp-namespace-resource-manage", "verbs": ["get"]}]}),
-    )
+    unlabelled(referring_role(name, &[FORBIDDEN], &["get"]))
 }
 
-fn role_with(name: &str, spec: Value) -> Value {
-    json!({"apiVersion": "auth.alauda.io/v1beta1", "kind": "RoleTemplate", "metadata": {"name": name}, "spec": spec})
+fn unlabelled(mut role: Value) -> Value {
+    role["metadata"].as_object_mut().unwrap().remove("labels");
+    role
 }

@@ -8,12 +8,21 @@ use serde_json::{Value, json};
 
 use super::proxy::Proxy;
 use super::{PodSpec, forbidden_role};
-use crate::support::{ControlPlane, Finished, Port, Rolegate, project_path, run, run_with_input, wait_for};
+use crate::support::{
+    ControlPlane, Finished, Port, Rolegate, SERVICE_NAMESPACE, project_path, run, run_with_input, wait_for,
+};
 
-pub const NAMESPACE: &str = "rolegate-system";
+pub const NAMESPACE: &str = SERVICE_NAMESPACE;
 pub const CONFIGURATIONS: [&str; 2] = [
     "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/rolegate",
     "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/rolegate",
+];
+
+/// The group, resource and name of each object that the service account may write.
+pub const OWN_WRITES: [(&str, &str, &str); 3] = [
+    ("", "secrets", "rolegate-tls"),
+    ("admissionregistration.k8s.io", "mutatingwebhookconfigurations", "rolegate"),
+    ("admissionregistration.k8s.io", "validatingwebhookconfigurations", "rolegate"),
 ];
 
 pub fn chart() -> PathBuf {

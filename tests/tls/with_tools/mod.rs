@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use super::client::is_trusted_by;
 use super::files::{assert_stops_start_up, serving};
-use crate::support::{Scratch, run, tool};
+use crate::support::{Scratch, is_trusted_by, run, tool};
 
 /// A folder with the key that these OpenSSL arguments print, and a self-signed certificate for it.
 fn folder_with_key(arguments: &str) -> Scratch {
