@@ -4,16 +4,14 @@ use compact_str::format_compact;
 
 use super::{Table, id};
 use crate::model::{
-    BindingBody, ClusterRole, ClusterRoleBinding, ClusterRoleBody, Effect, FunctionSpec, Kind, MetricSource,
-    Object, Policy, PolicySpec, Principal, RoleSpec, SourceSpec, UserBinding, UserBindingSpec, labels,
+    BindingBody, ClusterRole, ClusterRoleBinding, ClusterRoleBody, Content, Effect, FunctionSpec,
+    MetricSource, Object, Policy, PolicySpec, Principal, RoleSpec, SourceSpec, UserBinding, UserBindingSpec,
+    labels,
 };
 use crate::text::Text;
 
 /// The content of a kind that the catalog holds.
-pub trait Indexed: Clone + Default + PartialEq {
-    /// The kind.
-    const KIND: Kind;
-
+pub trait Indexed: Content {
     /// Whether anything reads this label of a stored object.
     fn keeps_label(_: &str) -> bool {
         false
@@ -25,21 +23,15 @@ pub trait Indexed: Clone + Default + PartialEq {
     }
 }
 
-impl Indexed for FunctionSpec {
-    const KIND: Kind = Kind::FunctionResource;
-}
+impl Indexed for FunctionSpec {}
 
 impl Indexed for RoleSpec {
-    const KIND: Kind = Kind::RoleTemplate;
-
     fn keeps_label(key: &str) -> bool {
         [labels::LEVEL, labels::OFFICIAL].contains(&key)
     }
 }
 
 impl Indexed for UserBindingSpec {
-    const KIND: Kind = Kind::UserBinding;
-
     fn keeps_label(key: &str) -> bool {
         key == labels::ROLE_NAME
     }
@@ -57,8 +49,6 @@ impl Table<UserBindingSpec> {
 }
 
 impl Indexed for ClusterRoleBody {
-    const KIND: Kind = Kind::ClusterRole;
-
     fn keeps_label(_: &str) -> bool {
         true
     }
@@ -85,8 +75,6 @@ fn label_key(key: &str, value: &str) -> Text {
 }
 
 impl Indexed for BindingBody {
-    const KIND: Kind = Kind::ClusterRoleBinding;
-
     fn index_keys(binding: &ClusterRoleBinding) -> Vec<Text> {
         binding.spec.principals().map(|principal| principal_key("", &principal)).collect()
     }
@@ -107,8 +95,6 @@ fn principal_key(prefix: &str, principal: &Principal) -> Text {
 }
 
 impl Indexed for PolicySpec {
-    const KIND: Kind = Kind::MonitorAccessPolicy;
-
     fn index_keys(policy: &Policy) -> Vec<Text> {
         let Some(effect) = policy.spec.access.effect.known() else { return Vec::new() };
         let prefix = policy_prefix(&policy.metadata.namespace, effect);
@@ -133,8 +119,6 @@ fn policy_prefix(namespace: &str, effect: Effect) -> Text {
 }
 
 impl Indexed for SourceSpec {
-    const KIND: Kind = Kind::MetricSource;
-
     fn index_keys(source: &MetricSource) -> Vec<Text> {
         source.spec.type_name().map(|name| id(&source.metadata.namespace, name)).into_iter().collect()
     }

@@ -13,7 +13,8 @@ use strum::VariantArray;
 
 pub use self::indexes::Indexed;
 use self::table::AnyTable;
-pub use self::table::{Table, id};
+pub use self::table::Table;
+pub use crate::model::id;
 use crate::model::{
     AnyObject, BindingBody, ClusterRoleBody, FunctionSpec, Kind, PolicySpec, RoleSpec, SourceSpec,
     UserBindingSpec,

@@ -1,17 +1,11 @@
 use std::sync::{Arc, OnceLock};
 
-use compact_str::format_compact;
 use imbl::shared_ptr::DefaultSharedPtr;
 use imbl::{GenericHashMap, OrdMap};
 
 use super::Indexed;
-use crate::model::{Metadata, Object};
+use crate::model::{JudgedKind, Metadata, Object, id};
 use crate::text::{Dictionary, Text};
-
-/// Names an object within its kind: `name`, or `namespace/name`.
-pub fn id(namespace: &str, name: &str) -> Text {
-    if namespace.is_empty() { name.into() } else { format_compact!("{namespace}/{name}") }
-}
 
 /// The objects of one kind. A clone shares them, and changing it copies only a few nodes.
 #[derive(Clone, Debug, Default)]
@@ -65,7 +59,7 @@ impl<S: Indexed> Table<S> {
     }
 
     pub(super) fn insert(&mut self, mut object: Object<S>) -> Text {
-        let Metadata { name, namespace, labels } = &mut object.metadata;
+        let Metadata { name, namespace, labels, .. } = &mut object.metadata;
         if !S::KIND.is_namespaced() {
             namespace.clear();
         }
@@ -76,7 +70,9 @@ impl<S: Indexed> Table<S> {
         }
         // Keeping the old copy of an unchanged object is what keeps memory flat through a re-list. Judged
         // kinds are replaced regardless: their spelling, which equality ignores, matters to the audit.
-        if S::KIND.is_judged() || self.get(&id) != Some(&object) {
+        if JudgedKind::of(S::KIND).is_some_and(|kind| kind.registration().is_mutated)
+            || self.get(&id) != Some(&object)
+        {
             self.remove(&id);
             let object = Arc::new(object);
             for key in S::index_keys(&object) {

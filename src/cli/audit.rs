@@ -5,10 +5,10 @@ use std::process::ExitCode;
 
 use jiff::Timestamp;
 
-use super::report::{Format, Judged, Report, note};
+use super::report::{Format, ObjectReport, Report, note};
 use super::sources::{Requester, Sources, skipped_rules};
+use crate::config_file::ConfigFile;
 use crate::engine::{Audited, Engine};
-use crate::server::ConfigFile;
 
 /// Judge every stored object of the cluster that KUBECONFIG names
 ///
@@ -49,8 +49,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     })?)
 }
 
-fn judged(Audited { kind, metadata, verdict }: Audited<'_>) -> Judged {
-    Judged {
+fn judged(Audited { kind, metadata, verdict }: Audited<'_>) -> ObjectReport {
+    ObjectReport {
         file: None,
         kind: kind.name().into(),
         namespace: kind.is_namespaced().then(|| metadata.namespace.clone()),

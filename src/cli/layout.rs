@@ -6,7 +6,7 @@ use std::io::{self, Write as _};
 use comfy_table::{Table, presets};
 use serde::Serialize;
 
-use crate::text::{Quoted, Text, inert, inert_json};
+use crate::text::{Quoted, Text, escape_commands, escaped_json};
 
 /// How an answer is printed.
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -22,14 +22,14 @@ impl Output {
     pub fn print<T: Serialize>(self, answer: &T, table: impl FnOnce(&T) -> String) -> anyhow::Result<()> {
         print(&match self {
             Self::Table => table(answer),
-            Self::Json => inert_json(answer)?,
+            Self::Json => escaped_json(answer)?,
         })
     }
 }
 
 /// Prints `text` as a line. A reader that has seen enough, such as `head`, is no failure.
 pub fn print(text: &str) -> anyhow::Result<()> {
-    match writeln!(io::stdout(), "{}", inert(text.trim_end_matches('\n'))) {
+    match writeln!(io::stdout(), "{}", escape_commands(text.trim_end_matches('\n'))) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }

@@ -42,7 +42,7 @@ pub fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(status) => status,
         Err(error) => {
-            anstream::eprintln!("error: {}", crate::text::inert(&describe(&error)));
+            anstream::eprintln!("error: {}", crate::text::escape_commands(&describe(&error)));
             ExitCode::from(2)
         }
     }

@@ -14,7 +14,7 @@ use super::stored;
 use crate::engine::Answers;
 use crate::model::User;
 use crate::rbac::{Permission, Target};
-use crate::rules::{Question, Scope};
+use crate::rules::{LiveQuery, Scope};
 
 /// Whole lists being read at once. Each may be as large as the catalog.
 const CONCURRENT_LISTS: usize = 2;
@@ -45,13 +45,13 @@ impl Live {
     /// Answers at least one of `questions`, and stops where an answer may have made the rest moot.
     pub async fn ask(
         &self,
-        questions: &[Question],
+        questions: &[LiveQuery],
         subject: &Subject<'_>,
         answers: &mut Answers,
     ) -> Result<(), kube::Error> {
         for question in questions {
             match question {
-                Question::Read(lookup) => {
+                LiveQuery::Read(lookup) => {
                     let _permit = if matches!(lookup.scope, Scope::Named(_)) {
                         None
                     } else {
@@ -62,7 +62,7 @@ impl Live {
                         stored::read(&self.client, lookup).await?.unwrap_or_default(),
                     );
                 }
-                Question::Holds(permissions) => {
+                LiveQuery::Holds(permissions) => {
                     if self.holds_all(permissions, subject, answers).await? {
                         break;
                     }

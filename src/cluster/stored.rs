@@ -86,8 +86,9 @@ impl Resource for Stored {
 pub async fn read(client: &Client, lookup: &Lookup) -> Result<Option<Vec<AnyObject>>, kube::Error> {
     let (client, kind) = (client.clone(), lookup.kind);
     let objects = match &lookup.scope {
-        Scope::All => list(&Api::all_with(client, &kind), kind).await,
-        Scope::Namespace(namespace) => list(&Api::namespaced_with(client, namespace, &kind), kind).await,
+        Scope::All => list(&Api::all_with(client, &kind), kind, "").await,
+        Scope::Labelled(selector) => list(&Api::all_with(client, &kind), kind, selector).await,
+        Scope::Namespace(namespace) => list(&Api::namespaced_with(client, namespace, &kind), kind, "").await,
         Scope::Named(name) => {
             Api::<Stored>::all_with(client, &kind).get(name).await.map(|it| vec![it.parse(kind)])
         }
@@ -98,8 +99,8 @@ pub async fn read(client: &Client, lookup: &Lookup) -> Result<Option<Vec<AnyObje
     }
 }
 
-async fn list(api: &Api<Stored>, kind: Kind) -> Result<Vec<AnyObject>, kube::Error> {
-    let (mut objects, mut params) = (Vec::new(), ListParams::default().limit(PAGE_SIZE));
+async fn list(api: &Api<Stored>, kind: Kind, selector: &str) -> Result<Vec<AnyObject>, kube::Error> {
+    let (mut objects, mut params) = (Vec::new(), ListParams::default().labels(selector).limit(PAGE_SIZE));
     loop {
         let page = api.list(&params).await?;
         objects.extend(page.items.iter().map(|object| object.parse(kind)));

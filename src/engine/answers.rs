@@ -1,7 +1,7 @@
 use crate::catalog::{Catalog, State};
 use crate::model::AnyObject;
 use crate::rbac::Permission;
-use crate::rules::{Lookup, Question, RightsAnswers, Scope};
+use crate::rules::{LiveQuery, Lookup, RightsAnswers, Scope};
 
 /// What the cluster has said during one review. None of it outlives that review.
 #[derive(Debug, Default)]
@@ -22,10 +22,10 @@ impl Answers {
     }
 
     /// Whether there is no need to ask `question`.
-    pub fn settle(&self, question: &Question) -> bool {
+    pub fn settle(&self, question: &LiveQuery) -> bool {
         match question {
-            Question::Holds(permissions) => permissions.iter().any(|it| self.rights.get(it) == Some(&false)),
-            Question::Read(wanted) => (self.reads.iter()).any(|(done, _)| {
+            LiveQuery::Holds(permissions) => permissions.iter().any(|it| self.rights.get(it) == Some(&false)),
+            LiveQuery::Read(wanted) => (self.reads.iter()).any(|(done, _)| {
                 done.kind == wanted.kind && (done.scope == Scope::All || done.scope == wanted.scope)
             }),
         }

@@ -25,13 +25,30 @@ impl Engine<'_> {
             .chain(self.audit_all(self.catalog.policies()))
     }
 
+    /// The objects that depend on one of `changed`, each with the faults that it did not have `before`.
+    pub fn effects(
+        &self,
+        _before: &crate::catalog::Catalog,
+        _changed: &[crate::model::ObjectRef],
+    ) -> Vec<Audited<'_>> {
+        Vec::new()
+    }
+
+    /// What a fault that stops a file before any webhook leads to. The mode and exemptions do not apply.
+    ///
+    /// `usual` is what kubectl and the API server do about it.
+    pub fn preflight_action(&self, rule: rules::Rule, usual: rules::Action) -> rules::Action {
+        let configured =
+            self.config.settings.actions.get(&rule).filter(|_| rule == rules::Rule::UnknownField);
+        configured.copied().unwrap_or(usual)
+    }
+
     fn audit_all<'s, S: Judged + Indexed>(
         &'s self,
         table: Option<&'s Table<S>>,
     ) -> impl Iterator<Item = Audited<'s>> {
         table.into_iter().flat_map(Table::sorted).map(|object| {
-            let (kind, metadata, budget) =
-                (<S as Judged>::KIND, &object.metadata, Budget::of(Budget::REVIEW));
+            let (kind, metadata, budget) = (S::KIND, &object.metadata, Budget::of(Budget::REVIEW));
             let mut check = self.check(&budget);
             rules::check_object(object, &mut check);
             let verdict = Decision::of_stored(self, kind, metadata, None).reach(check, Inheritance::default);

@@ -130,7 +130,9 @@ impl Config {
 
 fn label_problem(kind: Kind, key: &str, value: &str) -> Option<&'static str> {
     match key {
-        _ if !kind.is_judged() => Some("is for a kind that rolegate does not mutate"),
+        _ if !crate::model::JudgedKind::of(kind).is_some_and(|kind| kind.registration().is_mutated) => {
+            Some("is for a kind that rolegate does not mutate")
+        }
         _ if !labels::is_key(key) => Some("is not a legal label key"),
         _ if !labels::is_value(value) => Some("has a value that is not a legal label value"),
         labels::LEVEL if value.parse::<Level>().is_err() => {

@@ -9,9 +9,9 @@ use strum::VariantArray;
 use super::echoes::drop_echoes;
 use super::exemption::Exemption;
 use super::inherit::Inheritance;
-use super::{Answers, Engine, Leniency, Mode, Origin, Request, Ruling, Verdict};
+use super::{Answers, Engine, Finding, Leniency, Mode, Origin, Request, Verdict};
 use crate::model::{Kind, Metadata, User};
-use crate::rules::{Action, Check, Doubt, Finding, Lookup, Question, Rule, Scope, Severity};
+use crate::rules::{Action, Check, Doubt, Fault, LiveQuery, Lookup, Rule, Scope, Severity};
 
 /// Above this many objects of one kind, one list is cheaper than a read of each.
 const SINGLE_READS: usize = 8;
@@ -21,19 +21,19 @@ pub struct Decision<'a> {
     engine: &'a Engine<'a>,
     kind: Kind,
     object: &'a Metadata,
-    origin: Origin,
+    origin: Origin<'a>,
     mode: Mode,
     exemptions: Vec<&'a Exemption>,
     /// `None` where the catalog is all there is to know.
     answers: Option<&'a Answers>,
     verdict: Verdict,
-    questions: BTreeSet<Question>,
+    questions: BTreeSet<LiveQuery>,
     unconfirmed: BTreeSet<Rule>,
 }
 
 impl<'a> Decision<'a> {
     pub fn of(engine: &'a Engine<'a>, request: &Request<'a>) -> Self {
-        let stored = Self::of_stored(engine, request.kind, request.change.metadata(), request.user);
+        let stored = Self::of_stored(engine, request.kind.kind(), request.change.metadata(), request.user);
         Self { origin: request.origin, mode: engine.config.mode, ..stored }
     }
 
@@ -66,7 +66,7 @@ impl<'a> Decision<'a> {
             let message = "takes too much work to check; shorten its lists or split it into several objects";
             check.report(Rule::LimitExceeded, "spec", message);
         }
-        for finding in &mut check.findings {
+        for finding in &mut check.faults {
             let Some(action) = self.action(finding.rule, finding.severity) else { continue };
             let leniency = (action == Action::Deny && inheritance.excuses(finding, check.budget))
                 .then_some(Leniency::Inherited);
@@ -90,8 +90,9 @@ impl<'a> Decision<'a> {
     /// What a finding of `rule` leads to, or `None` if it is off or exempt.
     fn action(&mut self, rule: Rule, severity: Severity) -> Option<Action> {
         let settings = &self.engine.config.settings;
-        let is_strict =
-            rule == Rule::UnknownField && self.origin == Origin::File && self.kind != Kind::FunctionResource;
+        let is_strict = rule == Rule::UnknownField
+            && matches!(self.origin, Origin::Files { .. })
+            && self.kind != Kind::FunctionResource;
         let action = match if is_strict { Severity::ByDefault(Action::Deny) } else { severity } {
             Severity::Usual => settings.action(rule),
             Severity::ByDefault(action) => settings.actions.get(&rule).copied().unwrap_or(action),
@@ -125,14 +126,22 @@ impl<'a> Decision<'a> {
             message = format!("{message} ({leniency})");
         }
         let action = if leniency.is_some() { Action::Warn } else { action };
-        self.verdict.findings.push(Ruling { rule, action, leniency, path, message, count });
+        self.verdict.findings.push(Finding {
+            rule,
+            action,
+            leniency,
+            dependent: None,
+            path: crate::model::FieldPath::parse(&path),
+            message,
+            count,
+        });
     }
 
-    fn is_open(&self, question: &Question) -> bool {
+    fn is_open(&self, question: &LiveQuery) -> bool {
         self.answers.is_some_and(|answers| !answers.settle(question))
     }
 
-    fn is_confirmed(&mut self, finding: &Finding) -> bool {
+    fn is_confirmed(&mut self, finding: &Fault) -> bool {
         let open = Vec::from_iter(finding.basis.iter().filter(|question| self.is_open(question)).cloned());
         let is_confirmed = open.is_empty();
         if !is_confirmed {
@@ -147,7 +156,7 @@ impl<'a> Decision<'a> {
         for &rule in Rule::VARIANTS.iter().filter(|rule| check.unlisted(**rule) > 0) {
             // One object's findings of one rule all have one severity.
             let severity =
-                check.findings.iter().find(|it| it.rule == rule).map_or(Severity::Usual, |it| it.severity);
+                check.faults.iter().find(|it| it.rule == rule).map_or(Severity::Usual, |it| it.severity);
             let count = check.unlisted(rule);
             if let Some(action) = self.action(rule, severity).filter(|_| !self.unconfirmed.contains(&rule)) {
                 self.rule(
@@ -186,7 +195,7 @@ impl<'a> Decision<'a> {
     fn finish(mut self) -> Verdict {
         drop_echoes(&mut self.verdict.findings, self.object);
         self.verdict.findings.sort_by_key(|finding| finding.rule);
-        let is_single_read = |question: &Question, kind| matches!(question, Question::Read(Lookup { kind: read, scope: Scope::Named(_) }) if *read == kind);
+        let is_single_read = |question: &LiveQuery, kind| matches!(question, LiveQuery::Read(Lookup { kind: read, scope: Scope::Named(_) }) if *read == kind);
         for &kind in Kind::VARIANTS {
             if self.questions.iter().filter(|question| is_single_read(question, kind)).count() > SINGLE_READS
             {

@@ -61,7 +61,7 @@ impl Exemption {
         let lists = [&self.names, &self.namespaces, &self.users, &self.groups];
         if self.reason.trim().is_empty() {
             Some("has no reason")
-        } else if self.kind.is_some_and(|kind| !kind.is_judged()) {
+        } else if self.kind.is_some_and(|kind| crate::model::JudgedKind::of(kind).is_none()) {
             Some("names a kind that rolegate does not judge")
         } else if self.rules.is_none() && self.kind.is_none() && lists.iter().all(|list| list.is_none()) {
             Some("would exempt everything; narrow it, or set mode: audit")

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::budget::Budget;
-use crate::rules::{Extent, Finding, Needs, Rule};
+use crate::rules::{Extent, Fault, Needs, Rule};
 
 /// The faults of the stored object.
 #[derive(Default)]
@@ -11,8 +11,8 @@ pub struct Inheritance {
     faults: HashMap<(Rule, String), Vec<Extent>>,
 }
 
-impl FromIterator<Finding> for Inheritance {
-    fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
+impl FromIterator<Fault> for Inheritance {
+    fn from_iter<I: IntoIterator<Item = Fault>>(findings: I) -> Self {
         let mut faults: HashMap<_, Vec<_>> = HashMap::default();
         for finding in findings {
             faults
@@ -26,7 +26,7 @@ impl FromIterator<Finding> for Inheritance {
 
 impl Inheritance {
     /// Whether `finding` is one of them, and no wider. A fault that stood once excuses one finding.
-    pub fn excuses(&mut self, finding: &Finding, budget: &Budget) -> bool {
+    pub fn excuses(&mut self, finding: &Fault, budget: &Budget) -> bool {
         // What was not read cannot be compared, and rights are about the change, not the object.
         if finding.rule == Rule::LimitExceeded || finding.rule.needs() == Needs::Rights {
             return false;

@@ -1,7 +1,7 @@
 //! From a request, the configuration, the catalog and the time to a verdict and a patch.
 //!
 //! Nothing here does I/O. Where the verdict needs the cluster, it is the one that holds if the cluster never
-//! answers, and it comes with the [`Question`]s whose answers could change it.
+//! answers, and it comes with the [`LiveQuery`]s whose answers could change it.
 
 mod answers;
 mod audit;
@@ -20,11 +20,11 @@ pub use self::answers::Answers;
 pub use self::audit::Audited;
 pub use self::config::{Config, ConfigError, Mode};
 pub use self::mutate::Mutation;
-pub use self::verdict::{Leniency, Ruling, Verdict};
+pub use self::verdict::{Finding, Leniency, Verdict};
 use crate::catalog::Catalog;
-use crate::model::{Document, Kind, Metadata, User};
+use crate::model::{Document, JudgedKind, Metadata, User};
 #[cfg(doc)]
-use crate::rules::Question;
+use crate::rules::LiveQuery;
 
 /// Everything that a review depends on but the request.
 #[derive(Clone, Copy, Debug)]
@@ -40,14 +40,14 @@ pub struct Engine<'a> {
 /// A write to judge.
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
-    /// The object's kind. Any but [`Kind::JUDGED`] is allowed untouched.
-    pub kind: Kind,
+    /// The object's kind.
+    pub kind: JudgedKind,
     /// What is done to it.
     pub change: Change<'a>,
     /// Who does it. Without one, the rules about rights do not run.
     pub user: Option<&'a User>,
     /// Where the object comes from.
-    pub origin: Origin,
+    pub origin: Origin<'a>,
 }
 
 /// What is done to an object.
@@ -75,10 +75,13 @@ impl<'a> Change<'a> {
 }
 
 /// Where an object comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+#[derive(Clone, Copy, Debug)]
+pub enum Origin<'a> {
     /// The API server, whose schema has let its fields through.
     Cluster,
-    /// A file, which kubectl would refuse for an unknown field.
-    File,
+    /// Files that are applied together. The engine's catalog is the state after all of them.
+    Files {
+        /// The state before any of them.
+        before: &'a Catalog,
+    },
 }

@@ -5,16 +5,17 @@ use super::inherit::Inheritance;
 use super::{Change, Engine, Request, Verdict};
 use crate::budget::Budget;
 use crate::defaults::{self, label_patch};
-use crate::model::{Decode, Document, FunctionSpec, Kind, Policy, RoleSpec};
+use crate::model::{Content, Document, FunctionSpec, Kind, Policy, RoleSpec};
 use crate::rules;
+use crate::text::Text;
 
 /// What to change in an object before it is validated.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mutation {
     /// The changes. Empty if there are none.
     pub patch: Patch,
-    /// How many labels the patch adds.
-    pub labels_added: usize,
+    /// The labels that the patch adds. If it has no other operation, setting them gives the mutated object.
+    pub labels: Vec<(Text, Text)>,
     /// A warning for each rewritten spelling, which validation will no longer see. It never denies.
     pub verdict: Verdict,
 }
@@ -28,9 +29,9 @@ impl Engine<'_> {
             Change::Delete(_) => return Mutation::default(),
         };
         let defaults = &self.config.settings.default_labels;
-        let labels = defaults.missing(request.kind, &new.metadata, old.map(|old| &old.metadata));
+        let labels = defaults.missing(request.kind.kind(), &new.metadata, old.map(|old| &old.metadata));
         // Most objects have their labels, and then only a policy's spec needs reading.
-        let mutation = match request.kind {
+        let mutation = match request.kind.kind() {
             Kind::RoleTemplate => {
                 (!labels.is_empty() && is_well_formed::<RoleSpec>(new)).then(Mutation::default)
             }
@@ -44,7 +45,10 @@ impl Engine<'_> {
         };
         let Some(mut mutation) = mutation else { return Mutation::default() };
         mutation.patch.0.extend(label_patch(&new.metadata, &labels));
-        Mutation { labels_added: labels.len(), ..mutation }
+        Mutation {
+            labels: labels.into_iter().map(|(key, value)| (key.into(), value.into())).collect(),
+            ..mutation
+        }
     }
 
     fn respell(&self, request: &Request<'_>, old: Option<&Document<'_>>, new: &Policy) -> Mutation {
@@ -64,12 +68,12 @@ impl Engine<'_> {
         }
         Mutation {
             patch: Patch(rewrites.iter().map(defaults::Rewrite::patch).collect()),
-            labels_added: 0,
+            labels: Vec::new(),
             verdict,
         }
     }
 }
 
-fn is_well_formed<S: Decode>(document: &Document<'_>) -> bool {
+fn is_well_formed<S: Content>(document: &Document<'_>) -> bool {
     document.decode::<S>().is_well_formed()
 }

@@ -21,7 +21,7 @@ impl Engine<'_> {
     pub fn validate_within(&self, request: &Request<'_>, answers: &Answers, budget: &Budget) -> Verdict {
         let corrected = answers.laid_over(self.catalog);
         let engine = Engine { catalog: corrected.as_ref().unwrap_or(self.catalog), ..*self };
-        match request.kind {
+        match request.kind.kind() {
             Kind::RoleTemplate => engine.judge::<RoleSpec>(request, answers, budget),
             Kind::FunctionResource => engine.judge::<FunctionSpec>(request, answers, budget),
             Kind::MonitorAccessPolicy => engine.judge::<PolicySpec>(request, answers, budget),
@@ -41,7 +41,7 @@ impl Engine<'_> {
         };
         let same_labels = old.zip(new).is_some_and(|(old, new)| self.labels_agree::<S>(old, new));
         // Comparing the text first lets even an object that is too large to read lose its finalizer.
-        if same_labels && old.map(Document::spec_text) == new.map(Document::spec_text) {
+        if same_labels && old.map(|it| it.text_of("spec")) == new.map(|it| it.text_of("spec")) {
             return Verdict::default();
         }
         // A faultless update by a privileged requester never needs the stored object read.
@@ -79,7 +79,7 @@ impl Engine<'_> {
         }
         let mut check = self.check(budget);
         rules::check_object(old, &mut check);
-        check.findings.into_iter().collect()
+        check.faults.into_iter().collect()
     }
 }
 

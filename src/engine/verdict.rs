@@ -1,16 +1,17 @@
 use std::fmt::{self, Display, Formatter};
 
-use crate::rules::{Action, Question, Rule};
+use crate::model::{FieldPath, ObjectRef};
+use crate::rules::{Action, LiveQuery, Rule};
 
 /// The outcome of a review.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Verdict {
     /// Every finding, by rule and then in the order of the object.
-    pub findings: Vec<Ruling>,
+    pub findings: Vec<Finding>,
     /// The rules that found something and were lifted by an exemption, each with that exemption's reason.
     pub exempted: Vec<(Rule, String)>,
     /// What to ask the cluster before reviewing again. If it cannot be asked, this verdict stands.
-    pub questions: Vec<Question>,
+    pub questions: Vec<LiveQuery>,
 }
 
 impl Verdict {
@@ -28,29 +29,31 @@ impl Verdict {
     }
 
     /// The findings that deny, or those that warn.
-    pub fn with_action(&self, action: Action) -> impl Iterator<Item = &Ruling> + Clone {
+    pub fn with_action(&self, action: Action) -> impl Iterator<Item = &Finding> + Clone {
         self.findings.iter().filter(move |finding| finding.action == action)
     }
 }
 
 /// A finding and what it leads to. It shows as `[rule] path: message`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Ruling {
+pub struct Finding {
     /// The rule that it breaks.
     pub rule: Rule,
     /// [`Action::Deny`] or [`Action::Warn`].
     pub action: Action,
     /// Why it warns where it would have denied. The message says so too.
     pub leniency: Option<Leniency>,
-    /// The field.
-    pub path: String,
+    /// The other object that the fault is in, if the write introduces it there. The message names it too.
+    pub dependent: Option<ObjectRef>,
+    /// The field, in the dependent if there is one.
+    pub path: FieldPath,
     /// What is wrong and how to mend it, on one line, with any user text quoted.
     pub message: String,
     /// How many findings it stands for: 1, but for the last of a rule that found too many to list.
     pub count: usize,
 }
 
-impl Display for Ruling {
+impl Display for Finding {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         write!(out, "[{}] {}: {}", self.rule, self.path, self.message)
     }

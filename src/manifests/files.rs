@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use walkdir::WalkDir;
 
+use super::file_error::{FileError, Unlocated};
 use super::limits::FILE_BYTES;
-use super::problem::{Fault, Problem};
 use super::source::Source;
 
 const STDIN: &str = "-";
 
 /// Each file that `paths` name or hold, once.
-pub fn list(paths: &[PathBuf]) -> Vec<Result<PathBuf, Problem>> {
+pub fn list(paths: &[PathBuf]) -> Vec<Result<PathBuf, FileError>> {
     let mut files = Vec::new();
     for path in paths {
         if path != Path::new(STDIN) && path.is_dir() {
@@ -29,7 +29,7 @@ pub fn list(paths: &[PathBuf]) -> Vec<Result<PathBuf, Problem>> {
     files
 }
 
-fn walk(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Problem>> {
+fn walk(folder: &Path) -> impl Iterator<Item = Result<PathBuf, FileError>> {
     WalkDir::new(folder)
         .follow_links(true)
         .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
@@ -67,25 +67,25 @@ fn name(path: &Path) -> String {
     if path == Path::new(STDIN) { "<stdin>".to_owned() } else { without_dot(path).display().to_string() }
 }
 
-fn unreadable(path: &Path, cause: &io::Error) -> Problem {
-    Problem::in_file(&name(path), format!("cannot be read: {cause}"))
+fn unreadable(path: &Path, cause: &io::Error) -> FileError {
+    FileError::in_file(&name(path), format!("cannot be read: {cause}"))
 }
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte order mark.
-pub fn read(path: &Path) -> Result<Source, Problem> {
+pub fn read(path: &Path) -> Result<Source, FileError> {
     let bytes =
         if path == Path::new(STDIN) { decode(io::stdin()) } else { File::open(path).and_then(decode) };
     let bytes = bytes.map_err(|cause| unreadable(path, &cause))?;
     if bytes.len() > FILE_BYTES {
         let message = format!("is larger than the limit of {} MiB; split it", FILE_BYTES >> 20);
-        return Err(Problem::in_file(&name(path), message));
+        return Err(FileError::in_file(&name(path), message));
     }
     match String::from_utf8(bytes) {
         Ok(text) => Ok(Source::new(name(path), text)),
         Err(error) => {
             let source = Source::new(name(path), String::from_utf8_lossy(error.as_bytes()).into_owned());
             let at = error.utf8_error().valid_up_to();
-            Err(Problem::at(&source, Fault::new(at..at, "this is not UTF-8; save the file as UTF-8")))
+            Err(FileError::at(&source, Unlocated::new(at..at, "this is not UTF-8; save the file as UTF-8")))
         }
     }
 }

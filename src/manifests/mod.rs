@@ -7,12 +7,12 @@
 //! A tree is dropped once its JSON is written, and built again only if a position is asked for.
 
 mod catalog;
+mod file_error;
 mod files;
-mod flaws;
 mod limits;
-mod object;
+mod manifest;
 mod parse;
-mod problem;
+mod preflight;
 mod scalar;
 mod source;
 mod split;
@@ -25,9 +25,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use catalog::load_catalog;
-pub use flaws::{Flaw, FlawSort};
-pub use object::Object;
-pub use problem::Problem;
+pub use file_error::FileError;
+pub use manifest::Manifest;
+pub use preflight::{PreflightCause, PreflightError};
 pub use source::{Excerpt, Location};
 
 use limits::AliasBudget;
@@ -37,20 +37,20 @@ use source::Source;
 #[derive(Debug, Default)]
 pub struct Manifests {
     /// Every mapping with a `kind` or an `apiVersion`. Lists are replaced by their items.
-    pub objects: Vec<Object>,
+    pub objects: Vec<Manifest>,
     /// The files and documents that could not be read. The others still are.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<FileError>,
     /// How many files were looked at.
     pub files: usize,
 }
 
 impl Manifests {
     /// The objects, provided that everything could be read.
-    pub fn complete(self) -> Result<Vec<Object>, Problem> {
+    pub fn complete(self) -> Result<Vec<Manifest>, FileError> {
         self.problems.into_iter().next().map_or(Ok(self.objects), Err)
     }
 
-    fn unreadable(problem: Problem) -> Self {
+    fn unreadable(problem: FileError) -> Self {
         Self { objects: Vec::new(), problems: vec![problem], files: 1 }
     }
 
@@ -81,13 +81,13 @@ fn read_source(source: Source) -> Manifests {
     let mut budget = AliasBudget::for_file(source.text().len());
     for document in split::documents(source.text()) {
         let read =
-            document.and_then(|range| object::read(&source, range, &mut budget, &mut manifests.objects));
+            document.and_then(|range| manifest::read(&source, range, &mut budget, &mut manifests.objects));
         if let Err(fault) = read {
-            manifests.problems.push(Problem::at(&source, fault));
+            manifests.problems.push(FileError::at(&source, fault));
             if manifests.problems.len() == limits::PROBLEMS {
                 manifests
                     .problems
-                    .push(Problem::in_file(source.name(), "too many errors; the rest is not read"));
+                    .push(FileError::in_file(source.name(), "too many errors; the rest is not read"));
                 break;
             }
         }

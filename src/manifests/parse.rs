@@ -5,8 +5,8 @@ use std::ops::Range;
 use foldhash::HashMap;
 use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 
+use super::file_error::Unlocated;
 use super::limits::{AliasBudget, DEPTH, NODES};
-use super::problem::Fault;
 use super::scalar;
 use super::syntax::{self, too_deep};
 use super::tree::{Entry, Node, Value};
@@ -20,7 +20,7 @@ pub struct Tree {
 }
 
 /// Parses the document at `range` of `text`. An empty one is `null`.
-pub fn document(text: &str, range: Range<usize>, budget: &mut AliasBudget) -> Result<Tree, Fault> {
+pub fn document(text: &str, range: Range<usize>, budget: &mut AliasBudget) -> Result<Tree, Unlocated> {
     let options = granit_parser::options! { emit_comments: false };
     let written = text.get(range.clone()).unwrap_or_default();
     let masked = syntax::mask_json(written);
@@ -41,7 +41,7 @@ pub fn document(text: &str, range: Range<usize>, budget: &mut AliasBudget) -> Re
         match builder.next()? {
             (Event::StreamEnd { .. }, _) => break,
             (event, span) if event.is_node() && root.is_some() => {
-                return Err(Fault::new(
+                return Err(Unlocated::new(
                     span,
                     "kubectl would drop this document; put `---` before it, with LF or CRLF",
                 ));
@@ -80,11 +80,11 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn next(&mut self) -> Result<(Event<'a>, Range<usize>), Fault> {
+    fn next(&mut self) -> Result<(Event<'a>, Range<usize>), Unlocated> {
         match self.events.next() {
             Some(Ok((event, span))) => Ok((event, self.position(&span.start)..self.position(&span.end))),
             Some(Err(error)) => Err(syntax::fault(&error, self.text, self.position(error.marker()))),
-            None => Err(Fault::new(self.offset..self.offset, "this document ends early")),
+            None => Err(Unlocated::new(self.offset..self.offset, "this document ends early")),
         }
     }
 
@@ -92,17 +92,17 @@ impl<'a> Builder<'a> {
         self.offset + marker.byte_offset().unwrap_or_default()
     }
 
-    fn value(&mut self, event: Event<'a>, span: Range<usize>, depth: usize) -> Result<Node, Fault> {
+    fn value(&mut self, event: Event<'a>, span: Range<usize>, depth: usize) -> Result<Node, Unlocated> {
         let node = self.node(event, span, depth)?;
         if matches!(node.value, Value::Float(number) if !number.is_finite()) {
-            return Err(Fault::new(node.span, "JSON has no infinity or NaN; quote this value"));
+            return Err(Unlocated::new(node.span, "JSON has no infinity or NaN; quote this value"));
         }
         Ok(node)
     }
 
-    fn node(&mut self, event: Event<'a>, mut span: Range<usize>, depth: usize) -> Result<Node, Fault> {
+    fn node(&mut self, event: Event<'a>, mut span: Range<usize>, depth: usize) -> Result<Node, Unlocated> {
         let start = span.clone();
-        let fault = |message: String| Fault::new(start.clone(), message);
+        let fault = |message: String| Unlocated::new(start.clone(), message);
         self.nodes += 1;
         if self.nodes > NODES {
             return Err(fault(format!(
@@ -142,7 +142,7 @@ impl<'a> Builder<'a> {
         if self.deepest > DEPTH { Err(too_deep()) } else { Ok(anchored.value.clone()) }
     }
 
-    fn list(&mut self, span: &mut Range<usize>, depth: usize) -> Result<Value, Fault> {
+    fn list(&mut self, span: &mut Range<usize>, depth: usize) -> Result<Value, Unlocated> {
         let mut items = Vec::new();
         loop {
             match self.next()? {
@@ -155,7 +155,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn mapping(&mut self, span: &mut Range<usize>, depth: usize) -> Result<Value, Fault> {
+    fn mapping(&mut self, span: &mut Range<usize>, depth: usize) -> Result<Value, Unlocated> {
         // Each entry, and whether it was written here and not merged in.
         let mut entries: Vec<(Entry, bool)> = Vec::new();
         loop {
@@ -166,7 +166,7 @@ impl<'a> Builder<'a> {
             }
             let merges = is_merge_key(&event);
             let key = self.node(event, key_span.clone(), depth)?.value;
-            let key = scalar::key(key).map_err(|message| Fault::new(key_span.clone(), message))?;
+            let key = scalar::key(key).map_err(|message| Unlocated::new(key_span.clone(), message))?;
             let (event, at) = self.next()?;
             let written_as_list = matches!(event, Event::SequenceStart { .. });
             let node = self.value(event, at, depth)?;
@@ -179,7 +179,7 @@ impl<'a> Builder<'a> {
                 if written_as_list { node.items() } else { std::slice::from_ref(&node) }.iter().rev()
             {
                 let Value::Mapping(merged) = &merged.value else {
-                    return Err(Fault::new(
+                    return Err(Unlocated::new(
                         key_span,
                         "`<<` merges a mapping, or a list of them written in place",
                     ));

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use super::problem::Fault;
+use super::file_error::Unlocated;
 
 /// The byte range of each document: JSON values one after another, then YAML between `---` lines.
-pub fn documents(text: &str) -> impl Iterator<Item = Result<Range<usize>, Fault>> {
+pub fn documents(text: &str) -> impl Iterator<Item = Result<Range<usize>, Unlocated>> {
     let mut next = Some(0);
     let mut in_json = true;
     std::iter::from_fn(move || {
@@ -27,7 +27,7 @@ pub fn documents(text: &str) -> impl Iterator<Item = Result<Range<usize>, Fault>
         next = text.get(body..)?.find("\n---").map(|at| body + at + 1);
         let remark = text.get(start + 3..body).unwrap_or_default().trim();
         if !(remark.is_empty() || remark.starts_with('#')) {
-            return Some(Err(Fault::new(
+            return Some(Err(Unlocated::new(
                 start..body,
                 "kubectl allows only a comment after `---`; start a new line",
             )));
@@ -45,7 +45,7 @@ fn json_object(text: &str) -> Option<usize> {
     values.next()?.ok().map(|_| values.byte_offset())
 }
 
-fn check_characters(text: &str, mut range: Range<usize>) -> Result<Range<usize>, Fault> {
+fn check_characters(text: &str, mut range: Range<usize>) -> Result<Range<usize>, Unlocated> {
     let document = text.get(range.clone()).unwrap_or_default();
     // Files joined with `cat` keep their byte order marks.
     let skipped = document.strip_prefix("\n\u{feff}").map_or(0, |rest| document.len() - rest.len());
@@ -68,5 +68,5 @@ fn check_characters(text: &str, mut range: Range<usize>) -> Result<Range<usize>,
         _ => format!("YAML does not allow the control character U+{code:04X}; remove it"),
     };
     let start = range.start + at;
-    Err(Fault::new(start..start + c.len_utf8(), message))
+    Err(Unlocated::new(start..start + c.len_utf8(), message))
 }

@@ -2,11 +2,11 @@
 
 use granit_parser::{ErrorKind, ScanError};
 
+use super::file_error::Unlocated;
 use super::limits::DEPTH;
-use super::problem::Fault;
 
 /// `error`, which the parser placed at the byte `at` of `text`.
-pub fn fault(error: &ScanError, text: &str, mut at: usize) -> Fault {
+pub fn fault(error: &ScanError, text: &str, mut at: usize) -> Unlocated {
     let rest = text.get(at..).unwrap_or_default();
     let message = match error.kind() {
         ErrorKind::RecursionLimitExceeded => too_deep(),
@@ -26,7 +26,7 @@ pub fn fault(error: &ScanError, text: &str, mut at: usize) -> Fault {
         }
         _ => format!("not valid YAML or JSON: {}", error.info().replace(char::is_control, "\u{fffd}")),
     };
-    Fault::new(at..at, message)
+    Unlocated::new(at..at, message)
 }
 
 /// One that stands for a space after a colon or in an indent, on the line of `at` or the one before.

@@ -67,10 +67,8 @@ pub type ClusterRole = Object<ClusterRoleBody>;
 pub struct ClusterRoleBody {
     /// What it grants now.
     pub rules: List<PolicyRule>,
-    aggregation: Aggregation,
+    pub(super) aggregation: Aggregation,
 }
-
-record!(open ClusterRoleBody { "rules" => rules, "aggregationRule" => aggregation });
 
 impl ClusterRoleBody {
     /// The selectors by which Kubernetes fills `rules` from other ClusterRoles.
@@ -80,7 +78,7 @@ impl ClusterRoleBody {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Aggregation {
+pub(super) struct Aggregation {
     selectors: List<LabelSelector>,
 }
 
@@ -92,11 +90,9 @@ pub type ClusterRoleBinding = Object<BindingBody>;
 /// The content of a ClusterRoleBinding.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct BindingBody {
-    role: RoleRef,
-    subjects: List<Subject>,
+    pub(super) role: RoleRef,
+    pub(super) subjects: List<Subject>,
 }
-
-record!(open BindingBody { "roleRef" => role, "subjects" => subjects });
 
 impl BindingBody {
     /// The name of the ClusterRole that it binds.
@@ -116,14 +112,14 @@ impl BindingBody {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-struct RoleRef {
+pub(super) struct RoleRef {
     name: Text,
 }
 
 record!(open RoleRef { "name" => name });
 
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Subject {
+pub(super) struct Subject {
     kind: Text,
     name: Text,
     namespace: Text,

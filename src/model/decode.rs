@@ -4,32 +4,33 @@
 //! stack is that of the schema, not of the input.
 
 use std::cell::{Cell, RefCell};
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Formatter};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use sonic_rs::LazyValue;
 
-use crate::text::{Key, Text};
+use super::json::{self, RawJson};
+use super::{FieldPath, Path};
+use crate::text::Text;
 
 /// Something in an object that does not fit its schema.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct SchemaError {
     /// The field path, such as `spec.rules[3].verbs`.
-    pub path: String,
+    pub path: FieldPath,
     /// What is wrong there.
-    pub problem: Problem,
+    pub mismatch: Mismatch,
 }
 
 /// The ways of not fitting a schema.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Problem {
+pub enum Mismatch {
     /// A value of another JSON type.
     WrongType {
-        /// What the schema asks for, with its article.
-        expected: &'static str,
-        /// What is there, with its article.
-        found: &'static str,
+        /// What the schema asks for.
+        expected: JsonType,
+        /// What is there.
+        found: JsonType,
     },
     /// A required field is absent or null.
     Missing,
@@ -48,45 +49,60 @@ pub enum Problem {
     TooLarge,
 }
 
-/// Why the parser gave up, without the excerpt of the client's text that it adds on further lines.
-pub fn cause_of(error: &sonic_rs::Error) -> String {
-    error.to_string().lines().next().unwrap_or_default().into()
+/// The types of JSON values, as messages name them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum JsonType {
+    #[strum(to_string = "a string")]
+    String,
+    #[strum(to_string = "true or false")]
+    TrueOrFalse,
+    #[strum(to_string = "a boolean")]
+    Boolean,
+    #[strum(to_string = "a whole number")]
+    Integer,
+    #[strum(to_string = "a number")]
+    Number,
+    #[strum(to_string = "a fraction")]
+    Fraction,
+    #[strum(to_string = "a list")]
+    List,
+    #[strum(to_string = "a map")]
+    Map,
+    #[strum(to_string = "null")]
+    Null,
 }
 
 /// The faults found so far, and how much more may be read.
 pub struct Decoder {
-    faults: RefCell<Vec<Fault>>,
+    schema_errors: RefCell<Vec<SchemaError>>,
     values_left: Cell<usize>,
-    max_faults: usize,
+    max_errors: usize,
 }
 
 impl Decoder {
-    pub fn new(max_values: usize, max_faults: usize) -> Self {
-        Self { faults: RefCell::default(), values_left: Cell::new(max_values), max_faults }
+    pub fn new(max_values: usize, max_errors: usize) -> Self {
+        Self { schema_errors: RefCell::default(), values_left: Cell::new(max_values), max_errors }
     }
 
     /// The place of the top-level field `name`.
     pub fn at<'a>(&'a self, name: &'a str) -> At<'a> {
-        At { decoder: self, parent: None, step: Step::Field(name) }
+        At { decoder: self, path: Path::OBJECT.field(name) }
     }
 
-    /// Reads `json` as the top-level field `name`.
-    pub fn read<T: Decode>(&self, name: &str, json: &str) -> T {
-        let mut value = T::default();
-        let outcome = self.at(name).fill(&mut value).deserialize(&mut sonic_rs::Deserializer::from_str(json));
-        outcome.map(|_| value).unwrap_or_else(|error| {
-            let problem = if self.values_left.get() == 0 {
-                Problem::TooLarge
-            } else {
-                Problem::Unreadable(cause_of(&error))
-            };
-            self.faults.replace(vec![Fault { path: name.into(), problem }]);
-            T::default()
-        })
+    /// Reads `json` into `target`, as the top-level field `name`.
+    pub fn read<T: Decode>(&self, name: &str, json: &str, target: &mut T) {
+        if let Err(error) = json::read_with(self.at(name).fill(target), json) {
+            let is_too_large = self.values_left.get() == 0;
+            let mismatch =
+                if is_too_large { Mismatch::TooLarge } else { Mismatch::Unreadable(error.to_string()) };
+            self.schema_errors.replace(vec![SchemaError { path: self.at(name).path.into(), mismatch }]);
+            *target = T::default();
+        }
     }
 
-    pub fn into_faults(self) -> Vec<Fault> {
-        self.faults.into_inner()
+    pub fn into_errors(self) -> Vec<SchemaError> {
+        self.schema_errors.into_inner()
     }
 }
 
@@ -94,23 +110,16 @@ impl Decoder {
 #[derive(Clone, Copy)]
 pub struct At<'a> {
     decoder: &'a Decoder,
-    parent: Option<&'a At<'a>>,
-    step: Step<'a>,
-}
-
-#[derive(Clone, Copy)]
-enum Step<'a> {
-    Field(&'a str),
-    Item(usize),
+    path: Path<'a>,
 }
 
 impl At<'_> {
     pub fn field<'b>(&'b self, name: &'b str) -> At<'b> {
-        At { decoder: self.decoder, parent: Some(self), step: Step::Field(name) }
+        At { decoder: self.decoder, path: self.path.field(name) }
     }
 
     pub fn item(&self, index: usize) -> At<'_> {
-        At { decoder: self.decoder, parent: Some(self), step: Step::Item(index) }
+        At { decoder: self.decoder, path: self.path.item(index) }
     }
 
     /// Reads the value here into `target`. Null leaves it alone; the wrong type resets it, with a fault.
@@ -119,10 +128,10 @@ impl At<'_> {
     }
 
     #[cold]
-    pub fn fault(&self, problem: Problem) {
-        let mut faults = self.decoder.faults.borrow_mut();
-        faults.push(Fault { path: self.to_string(), problem });
-        if faults.len() > self.decoder.max_faults {
+    pub fn fault(&self, mismatch: Mismatch) {
+        let mut schema_errors = self.decoder.schema_errors.borrow_mut();
+        schema_errors.push(SchemaError { path: self.path.into(), mismatch });
+        if schema_errors.len() > self.decoder.max_errors {
             self.decoder.values_left.set(0);
         }
     }
@@ -131,12 +140,12 @@ impl At<'_> {
     pub fn unknown<E: Error>(
         &self,
         key: &str,
-        value: &LazyValue<'_>,
+        value: &RawJson<'_>,
         known: &'static [&'static str],
     ) -> Result<(), E> {
-        if value.as_raw_str() != "null" {
-            let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(value.as_raw_str());
-            self.field(key).fault(Problem::Unknown { key: key.into(), known, digest });
+        if !value.is_null() {
+            let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(value.text());
+            self.field(key).fault(Mismatch::Unknown { key: key.into(), known, digest });
         }
         self.count_value()
     }
@@ -149,23 +158,12 @@ impl At<'_> {
     }
 }
 
-impl Display for At<'_> {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        self.parent.map_or(Ok(()), |parent| parent.fmt(out))?;
-        match self.step {
-            Step::Field(name) if self.parent.is_none() => out.write_str(name),
-            Step::Field(name) => Key(name).fmt(out),
-            Step::Item(index) => write!(out, "[{index}]"),
-        }
-    }
-}
-
 /// A type of the model. Each method reads one JSON type, and returns whether that is this type's.
 ///
 /// Values are read in place: handing each up through the layers of serde would double the time.
 pub trait Decode: Default {
-    /// The JSON type that it is written as, with its article.
-    const EXPECTED: &'static str;
+    /// The JSON type that it is written as.
+    const EXPECTED: JsonType;
 
     /// Reads a string.
     fn read_text(&mut self, _: &str) -> bool {
@@ -206,9 +204,9 @@ pub struct Seed<'a, T> {
 }
 
 impl<T: Decode> Seed<'_, T> {
-    fn settle(self, was_read: bool, found: &'static str) -> Presence {
+    fn settle(self, was_read: bool, found: JsonType) -> Presence {
         if !was_read {
-            self.at.fault(Problem::WrongType { expected: T::EXPECTED, found });
+            self.at.fault(Mismatch::WrongType { expected: T::EXPECTED, found });
             *self.target = T::default();
         }
         Presence::Given
@@ -228,7 +226,7 @@ impl<'de, T: Decode> Visitor<'de> for Seed<'_, T> {
     type Value = Presence;
 
     fn expecting(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        out.write_str(T::EXPECTED)
+        write!(out, "{}", T::EXPECTED)
     }
 
     fn visit_unit<E>(self) -> Result<Presence, E> {
@@ -237,17 +235,17 @@ impl<'de, T: Decode> Visitor<'de> for Seed<'_, T> {
 
     fn visit_str<E>(self, text: &str) -> Result<Presence, E> {
         let was_read = self.target.read_text(text);
-        Ok(self.settle(was_read, "a string"))
+        Ok(self.settle(was_read, JsonType::String))
     }
 
     fn visit_bool<E>(self, flag: bool) -> Result<Presence, E> {
         let was_read = self.target.read_flag(flag);
-        Ok(self.settle(was_read, "a boolean"))
+        Ok(self.settle(was_read, JsonType::Boolean))
     }
 
     fn visit_i64<E>(self, number: i64) -> Result<Presence, E> {
         let was_read = self.target.read_integer(number);
-        Ok(self.settle(was_read, "a number"))
+        Ok(self.settle(was_read, JsonType::Number))
     }
 
     fn visit_u64<E: Error>(self, number: u64) -> Result<Presence, E> {
@@ -258,18 +256,18 @@ impl<'de, T: Decode> Visitor<'de> for Seed<'_, T> {
         if number.fract() == 0.0 {
             self.visit_i64(number as i64)
         } else {
-            Ok(self.settle(false, "a fraction"))
+            Ok(self.settle(false, JsonType::Fraction))
         }
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Presence, A::Error> {
         let was_read = self.target.read_items(items, self.at)?;
-        Ok(self.settle(was_read, "a list"))
+        Ok(self.settle(was_read, JsonType::List))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Presence, A::Error> {
         let was_read = self.target.read_fields(fields, self.at)?;
-        Ok(self.settle(was_read, "a map"))
+        Ok(self.settle(was_read, JsonType::Map))
     }
 }
 

@@ -37,14 +37,6 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// The kinds that the webhook mutates and validates. The rest are only looked up.
-    pub const JUDGED: [Self; 3] = [Self::RoleTemplate, Self::FunctionResource, Self::MonitorAccessPolicy];
-
-    /// Whether this is one of [`Self::JUDGED`].
-    pub fn is_judged(self) -> bool {
-        Self::JUDGED.contains(&self)
-    }
-
     /// The name as a manifest writes it.
     pub fn name(self) -> &'static str {
         self.into()

@@ -16,6 +16,20 @@ pub const PART_OF: &str = "app.kubernetes.io/part-of";
 pub const ROLE_RELATIVE: &str = "auth.cpaas.io/role.relative";
 /// On a UserBinding: the RoleTemplate that it binds.
 pub const ROLE_NAME: &str = "auth.cpaas.io/role.name";
+/// On a UserBinding: the level at which it binds.
+pub const ROLE_LEVEL: &str = "auth.cpaas.io/role.level";
+/// On a UserBinding: as an annotation the user's name, and as a label the MD5 of that name.
+pub const USER: &str = "auth.cpaas.io/user.email";
+/// On a UserBinding: the group that it binds.
+pub const GROUP: &str = "auth.cpaas.io/group.name";
+/// On a UserBinding: the cluster that it is limited to.
+pub const CLUSTER: &str = "cpaas.io/cluster";
+/// On a UserBinding: the project that it is limited to.
+pub const PROJECT: &str = "cpaas.io/project";
+/// On a UserBinding: the namespace that it is limited to.
+pub const NAMESPACE: &str = "cpaas.io/namespace";
+/// Every label that says what a UserBinding binds.
+pub const OF_BINDING: [&str; 7] = [ROLE_NAME, ROLE_LEVEL, USER, GROUP, CLUSTER, PROJECT, NAMESPACE];
 /// Starts the labels by which the platform offers a ClusterRole for aggregation.
 pub const AGGREGATE_PREFIX: &str = "rbac.cpaas.io/aggregate-to-";
 /// Starts the labels that name the scope a ClusterRole was written for.

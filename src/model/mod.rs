@@ -1,15 +1,19 @@
 //! The objects as rolegate reads them: one file a kind, over one tolerant decoder.
 //!
-//! Decoding never stops at a bad field. It notes a [`Fault`], puts the default in its place and goes on, so
+//! Decoding never stops at a bad field. It notes a [`SchemaError`], puts the default in its place and goes on, so
 //! one answer can name every fault. Equality is "as read": an old spelling equals its new one.
 
 mod cluster_role;
 mod decode;
+mod document;
 mod function_resource;
+pub mod json;
+mod judged_kind;
 mod kind;
 pub mod labels;
 mod metric_source;
 mod object;
+mod path;
 mod policy;
 mod record;
 mod role_template;
@@ -19,13 +23,16 @@ mod validity;
 mod values;
 
 pub use cluster_role::{BindingBody, ClusterRole, ClusterRoleBinding, ClusterRoleBody, PolicyRule, Targets};
-pub use decode::{Decode, Fault, Problem, cause_of};
+pub use decode::{Decode, JsonType, Mismatch, SchemaError};
+pub use document::{Content, Document, MAX_SCHEMA_ERRORS, MAX_VALUES};
 pub use function_resource::{
     BindCluster, BindScope, Binding, FunctionResource, FunctionSpec, NamespacePart, ResourceRule,
 };
+pub use judged_kind::{JudgedKind, ReadLabels, Registration};
 pub use kind::Kind;
 pub use metric_source::{MetricSource, SourceSpec};
-pub use object::{AnyObject, Document, MAX_FAULTS, MAX_VALUES, Metadata, Object, Principal, User};
+pub use object::{AnyObject, Metadata, Object, ObjectRef, Principal, User, id};
+pub use path::{FieldPath, Path, Step};
 pub use policy::{
     Aggregations, BuiltInType, ClusterDefault, ClusterRule, ClusterSelector, Effect, FilterLists, Filters,
     Policy, PolicySpec, Resources, TypeAccess, Visibility,

@@ -1,24 +1,42 @@
-//! What every kind shares: metadata, the half-read [`Document`], and the people that objects name.
+//! What every kind shares: metadata, names, and the people that objects name.
 
 use std::fmt::{self, Display, Formatter};
 
 use compact_str::format_compact;
-use serde::de::{IgnoredAny, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
-use sonic_rs::LazyValue;
 
-use super::decode::{Decoder, FieldName, Presence, cause_of};
 use super::record::record;
 use super::{
-    ClusterRole, ClusterRoleBinding, Decode, Fault, FunctionResource, Kind, Labels, MetricSource, Policy,
-    Problem, RoleTemplate, UserBinding,
+    ClusterRole, ClusterRoleBinding, Document, FunctionResource, Kind, Labels, MetricSource, Mismatch,
+    Policy, RoleTemplate, SchemaError, UserBinding,
 };
 use crate::text::{Quoted, Text};
 
-/// The most JSON values read from one `spec`. The largest role that ships with ACP has about 1,100.
-pub const MAX_VALUES: usize = 250_000;
-/// The most malformed or unknown fields noted in one `spec`.
-pub const MAX_FAULTS: usize = 10_000;
+/// Names an object within its kind: `name`, or `namespace/name`.
+pub fn id(namespace: &str, name: &str) -> Text {
+    if namespace.is_empty() { name.into() } else { format_compact!("{namespace}/{name}") }
+}
+
+/// Names one object of any kind. It is shown as `Kind "id"`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectRef {
+    /// Its kind.
+    pub kind: Kind,
+    /// Its [`id`].
+    pub id: Text,
+}
+
+impl ObjectRef {
+    /// Names the object of `kind` that has this metadata.
+    pub fn to(kind: Kind, metadata: &Metadata) -> Self {
+        Self { kind, id: id(if kind.is_namespaced() { &metadata.namespace } else { "" }, &metadata.name) }
+    }
+}
+
+impl Display for ObjectRef {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}", self.kind, Quoted(&self.id))
+    }
+}
 
 /// The part of `metadata` that rules read.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,9 +47,28 @@ pub struct Metadata {
     pub namespace: Text,
     /// `None` where there is no `labels` map for a patch to add to.
     pub labels: Option<Labels>,
+    /// Empty in a file. An Event needs it to be shown beside its object.
+    pub uid: Text,
+    /// The annotations that rules read.
+    pub annotations: Annotations,
 }
 
-record!(open Metadata { "name" => name, "namespace" => namespace, "labels" => labels });
+/// The annotations that rules read. The others can be large, and are skipped.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Annotations {
+    /// On a UserBinding: the name of its user.
+    pub user: Text,
+}
+
+record!(open Annotations { "auth.cpaas.io/user.email" => user });
+
+record!(open Metadata {
+    "name" => name,
+    "namespace" => namespace,
+    "labels" => labels,
+    "uid" => uid,
+    "annotations" => annotations,
+});
 
 impl Metadata {
     /// The value of the label `key`.
@@ -53,7 +90,7 @@ pub struct Object<S> {
     /// Its content, with defaults in the place of what did not fit.
     pub spec: S,
     /// What did not fit.
-    pub faults: Vec<Fault>,
+    pub schema_errors: Vec<SchemaError>,
 }
 
 impl<S> Object<S> {
@@ -64,7 +101,7 @@ impl<S> Object<S> {
 
     /// Whether everything in it was understood, unknown fields aside.
     pub fn is_well_formed(&self) -> bool {
-        self.faults.iter().all(|fault| matches!(fault.problem, Problem::Unknown { .. }))
+        self.schema_errors.iter().all(|fault| matches!(fault.mismatch, Mismatch::Unknown { .. }))
     }
 
     /// Whether the `spec` of `new` differs from this one only in how it is written.
@@ -72,100 +109,12 @@ impl<S> Object<S> {
     where
         S: PartialEq,
     {
-        new.is_well_formed() && self.spec == new.spec && self.faults == new.faults
+        new.is_well_formed() && self.spec == new.spec && self.schema_errors == new.schema_errors
     }
 
     /// Whether `new` is the first version that a controller can read, and so the first to grant anything.
     pub fn is_repaired_by(&self, new: &Self) -> bool {
         !self.is_well_formed() && new.is_well_formed()
-    }
-}
-
-/// An object with its metadata read and its `spec` left as text until someone needs it.
-#[derive(Clone, Debug, Default)]
-pub struct Document<'a> {
-    /// Its name and labels.
-    pub metadata: Metadata,
-    spec: Option<LazyValue<'a>>,
-    faults: Vec<Fault>,
-}
-
-impl<'a> Document<'a> {
-    /// Reads JSON text. Text that is no object gives a document that is malformed.
-    pub fn parse(json: &'a str) -> Self {
-        sonic_rs::from_str(json).unwrap_or_else(|error: sonic_rs::Error| {
-            // serde quotes the offending value, which is the client's text.
-            if error.is_unmatched_type() { Self::not_a_map() } else { Self::unreadable(cause_of(&error)) }
-        })
-    }
-
-    /// Stands for a value of any other JSON type.
-    pub fn not_a_map() -> Self {
-        Self::unreadable("it is not a map".into())
-    }
-
-    /// Stands for an object that is missing or could not be read.
-    pub fn unreadable(cause: String) -> Self {
-        let fault = Fault { path: "object".into(), problem: Problem::Unreadable(cause) };
-        Self { faults: vec![fault], ..Self::default() }
-    }
-
-    /// The text of `spec`. An absent one reads as empty.
-    pub fn spec_text(&self) -> &str {
-        self.spec.as_ref().map_or("{}", LazyValue::as_raw_str)
-    }
-
-    /// Whether the metadata was understood.
-    pub fn is_readable(&self) -> bool {
-        self.faults.is_empty()
-    }
-
-    /// Reads the rest, within [`MAX_VALUES`] and [`MAX_FAULTS`].
-    pub fn decode<S: Decode>(&self) -> Object<S> {
-        self.decode_with(Decoder::new(MAX_VALUES, MAX_FAULTS), self.spec_text())
-    }
-
-    fn decode_with<S: Decode>(&self, decoder: Decoder, json: &str) -> Object<S> {
-        if self.faults.iter().any(|fault| matches!(fault.problem, Problem::Unreadable(_))) {
-            return Object { metadata: Metadata::default(), spec: S::default(), faults: self.faults.clone() };
-        }
-        let spec = decoder.read("spec", json);
-        let faults = self.faults.iter().cloned().chain(decoder.into_faults()).collect();
-        Object { metadata: self.metadata.clone(), spec, faults }
-    }
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for Document<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(DocumentVisitor)
-    }
-}
-
-struct DocumentVisitor;
-
-impl<'de> Visitor<'de> for DocumentVisitor {
-    type Value = Document<'de>;
-
-    fn expecting(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        out.write_str("a Kubernetes object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Self::Value, A::Error> {
-        let decoder = Decoder::new(MAX_VALUES, MAX_FAULTS);
-        let (mut metadata, mut spec, mut presence) = (Metadata::default(), None, Presence::Null);
-        while let Some(FieldName(name)) = fields.next_key()? {
-            match &*name {
-                "metadata" => {
-                    presence = fields.next_value_seed(decoder.at("metadata").fill(&mut metadata))?
-                }
-                "spec" => spec = fields.next_value()?,
-                _ => fields.next_value().map(|IgnoredAny| ())?,
-            }
-        }
-        if presence == Presence::Null {
-            decoder.at("metadata").fault(Problem::Missing);
-        }
-        Ok(Document { metadata, spec, faults: decoder.into_faults() })
     }
 }
 
@@ -185,17 +134,19 @@ pub enum AnyObject {
 impl AnyObject {
     /// Reads a stored object whole: cutting one short could hide what it grants.
     pub fn parse(kind: Kind, json: &str) -> Self {
-        let document = Document::parse(json);
-        let (decoder, spec) = (Decoder::new(usize::MAX, usize::MAX), document.spec_text());
+        Self::of(kind, &Document::parse(json))
+    }
+
+    /// Reads the rest of `document`, whole.
+    pub fn of(kind: Kind, document: &Document<'_>) -> Self {
         match kind {
-            Kind::RoleTemplate => Self::RoleTemplate(document.decode_with(decoder, spec)),
-            Kind::FunctionResource => Self::FunctionResource(document.decode_with(decoder, spec)),
-            Kind::MonitorAccessPolicy => Self::MonitorAccessPolicy(document.decode_with(decoder, spec)),
-            Kind::UserBinding => Self::UserBinding(document.decode_with(decoder, spec)),
-            Kind::MetricSource => Self::MetricSource(document.decode_with(decoder, spec)),
-            // The RBAC kinds have no `spec`: their content stands beside `metadata`.
-            Kind::ClusterRole => Self::ClusterRole(document.decode_with(decoder, json)),
-            Kind::ClusterRoleBinding => Self::ClusterRoleBinding(document.decode_with(decoder, json)),
+            Kind::RoleTemplate => Self::RoleTemplate(document.decode_whole()),
+            Kind::FunctionResource => Self::FunctionResource(document.decode_whole()),
+            Kind::MonitorAccessPolicy => Self::MonitorAccessPolicy(document.decode_whole()),
+            Kind::UserBinding => Self::UserBinding(document.decode_whole()),
+            Kind::MetricSource => Self::MetricSource(document.decode_whole()),
+            Kind::ClusterRole => Self::ClusterRole(document.decode_whole()),
+            Kind::ClusterRoleBinding => Self::ClusterRoleBinding(document.decode_whole()),
         }
     }
 }

@@ -7,7 +7,7 @@
 macro_rules! record {
     ($mode:ident $type:ty { $($key:literal => $($field:tt).+ $(($required:ident))?),* $(,)? } $(then $finish:ident)?) => {
         impl $crate::model::Decode for $type {
-            const EXPECTED: &'static str = "a map";
+            const EXPECTED: $crate::model::JsonType = $crate::model::JsonType::Map;
 
             fn read_fields<'de, A: serde::de::MapAccess<'de>>(
                 &mut self,
@@ -25,7 +25,7 @@ macro_rules! record {
                     }
                 }
                 for (key, _) in missing.iter().filter(|entry| entry.1) {
-                    at.field(key).fault($crate::model::Problem::Missing);
+                    at.field(key).fault($crate::model::Mismatch::Missing);
                 }
                 $(self.$finish();)?
                 Ok(true)

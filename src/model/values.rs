@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::de::{MapAccess, SeqAccess};
 use smallvec::SmallVec;
 
-use super::decode::{At, Decode, FieldName, Presence, Problem};
+use super::decode::{At, Decode, FieldName, JsonType, Mismatch, Presence};
 use crate::text::Text;
 
 /// A list. Absent and empty are the same.
@@ -141,7 +141,7 @@ impl<T> PartialEq for Spelling<T> {
 }
 
 impl Decode for Text {
-    const EXPECTED: &'static str = "a string";
+    const EXPECTED: JsonType = JsonType::String;
 
     fn read_text(&mut self, text: &str) -> bool {
         *self = text.into();
@@ -150,7 +150,7 @@ impl Decode for Text {
 }
 
 impl<T: Vocabulary> Decode for Choice<T> {
-    const EXPECTED: &'static str = "a string";
+    const EXPECTED: JsonType = JsonType::String;
 
     fn read_text(&mut self, text: &str) -> bool {
         *self = text.into();
@@ -159,7 +159,7 @@ impl<T: Vocabulary> Decode for Choice<T> {
 }
 
 impl Decode for bool {
-    const EXPECTED: &'static str = "true or false";
+    const EXPECTED: JsonType = JsonType::TrueOrFalse;
 
     fn read_flag(&mut self, flag: bool) -> bool {
         *self = flag;
@@ -168,7 +168,7 @@ impl Decode for bool {
 }
 
 impl Decode for i64 {
-    const EXPECTED: &'static str = "a whole number";
+    const EXPECTED: JsonType = JsonType::Integer;
 
     fn read_integer(&mut self, number: i64) -> bool {
         *self = number;
@@ -178,7 +178,7 @@ impl Decode for i64 {
 
 /// For the fields where being there at all means something.
 impl<T: Decode> Decode for Option<T> {
-    const EXPECTED: &'static str = T::EXPECTED;
+    const EXPECTED: JsonType = T::EXPECTED;
 
     fn read_text(&mut self, text: &str) -> bool {
         self.insert(T::default()).read_text(text)
@@ -194,7 +194,7 @@ impl<T: Decode> Decode for Option<T> {
 }
 
 impl<T: Decode> Decode for ShortList<T> {
-    const EXPECTED: &'static str = "a list";
+    const EXPECTED: JsonType = JsonType::List;
 
     fn read_items<'de, A: SeqAccess<'de>>(&mut self, mut items: A, at: &At<'_>) -> Result<bool, A::Error> {
         self.clear();
@@ -206,7 +206,9 @@ impl<T: Decode> Decode for ShortList<T> {
             match read.transpose()?.flatten() {
                 Some(Presence::Given) => {}
                 // A null item keeps its place, so that the paths of those after it stay right.
-                Some(Presence::Null) => at.fault(Problem::WrongType { expected: T::EXPECTED, found: "null" }),
+                Some(Presence::Null) => {
+                    at.fault(Mismatch::WrongType { expected: T::EXPECTED, found: JsonType::Null })
+                }
                 None => break,
             }
         }
@@ -216,7 +218,7 @@ impl<T: Decode> Decode for ShortList<T> {
 }
 
 impl<T: Decode> Decode for List<T> {
-    const EXPECTED: &'static str = "a list";
+    const EXPECTED: JsonType = JsonType::List;
 
     fn read_items<'de, A: SeqAccess<'de>>(&mut self, items: A, at: &At<'_>) -> Result<bool, A::Error> {
         let mut list = ShortList::new();
@@ -227,7 +229,7 @@ impl<T: Decode> Decode for List<T> {
 }
 
 impl<V: Decode> Decode for Map<V> {
-    const EXPECTED: &'static str = "a map";
+    const EXPECTED: JsonType = JsonType::Map;
 
     fn read_fields<'de, A: MapAccess<'de>>(&mut self, mut fields: A, at: &At<'_>) -> Result<bool, A::Error> {
         let mut entries = Vec::new();

@@ -8,7 +8,7 @@ pub mod role;
 
 use crate::budget::Budget;
 use crate::catalog::id;
-use crate::model::{Kind, Object, Problem};
+use crate::model::{Kind, Mismatch, Object};
 use crate::text::{Quoted, Text};
 
 /// Why no answer can be given. A partial one would mislead.
@@ -46,8 +46,8 @@ impl Unanswerable {
 
 /// The decoder puts defaults in the place of bad fields, and a default may show more than was written.
 fn require_well_formed<S>(kind: Kind, object: &Object<S>) -> Result<(), Unanswerable> {
-    match object.faults.iter().find(|fault| !matches!(fault.problem, Problem::Unknown { .. })) {
-        Some(fault) => Err(Unanswerable::invalid(kind, object, &fault.path)),
+    match object.schema_errors.iter().find(|fault| !matches!(fault.mismatch, Mismatch::Unknown { .. })) {
+        Some(fault) => Err(Unanswerable::invalid(kind, object, fault.path.to_string())),
         None => Ok(()),
     }
 }

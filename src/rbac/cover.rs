@@ -11,7 +11,7 @@ use std::ops::ControlFlow;
 use fixedbitset::FixedBitSet;
 use foldhash::{HashMap, HashSet};
 
-use super::permission::{Axis, Reach};
+use super::permission::{Axis, Coverage};
 use super::{Permission, Permissions, Target};
 use crate::budget::Budget;
 use crate::text::Text;
@@ -20,9 +20,9 @@ use crate::text::Text;
 #[derive(Debug, Default)]
 pub struct Cover<'a> {
     size: usize,
-    rules_with: HashMap<(Axis, Reach<'a>), Vec<usize>>,
+    rules_with: HashMap<(Axis, Coverage<'a>), Vec<usize>>,
     /// The entries that many rules have, such as the verb `get`, as sets that are quick to join.
-    common: HashMap<(Axis, Reach<'a>), FixedBitSet>,
+    common: HashMap<(Axis, Coverage<'a>), FixedBitSet>,
     prefix_lengths: BTreeSet<usize>,
 }
 
@@ -43,9 +43,9 @@ impl<'a> FromIterator<Permissions<'a>> for Cover<'a> {
             let entries = Axis::ALL
                 .into_iter()
                 .flat_map(|axis| axis.of(rule).iter().map(move |it| (axis, axis.held(it))));
-            for key in entries.chain(rule.targets.names.is_empty().then_some((Axis::Name, Reach::Any))) {
+            for key in entries.chain(rule.targets.names.is_empty().then_some((Axis::Name, Coverage::Any))) {
                 cover.rules_with.entry(key).or_default().push(cover.size);
-                if let (_, Reach::Prefix(prefix)) = key {
+                if let (_, Coverage::Prefix(prefix)) = key {
                     cover.prefix_lengths.insert(prefix.len());
                 }
             }
@@ -110,11 +110,12 @@ impl Cover<'_> {
             let mut covered_by = FixedBitSet::with_capacity(self.size);
             // Charged by the bytes of the set rather than the time it takes, which bounds memory too.
             spend(budget, 20 + self.size / 4)?;
-            for reach in axis.covering(entry).chain(self.prefixes_of(entry.filter(|_| axis == Axis::Url))) {
-                let rules = self.rules_with.get(&(axis, reach)).map_or(&[][..], Vec::as_slice);
+            for coverage in axis.covering(entry).chain(self.prefixes_of(entry.filter(|_| axis == Axis::Url)))
+            {
+                let rules = self.rules_with.get(&(axis, coverage)).map_or(&[][..], Vec::as_slice);
                 spend(budget, 2 + rules.len() / 4 + entry.map_or(0, str::len) / 64)?;
                 covered_by.extend(rules.iter().copied());
-                if let Some(many) = self.common.get(&(axis, reach)) {
+                if let Some(many) = self.common.get(&(axis, coverage)) {
                     spend(budget, self.size / 256)?;
                     covered_by.union_with(many);
                 }
@@ -129,9 +130,12 @@ impl Cover<'_> {
         ControlFlow::Continue(classes)
     }
 
-    fn prefixes_of<'w>(&self, url: Option<&'w str>) -> impl Iterator<Item = Reach<'w>> {
+    fn prefixes_of<'w>(&self, url: Option<&'w str>) -> impl Iterator<Item = Coverage<'w>> {
         url.into_iter().flat_map(|url| {
-            self.prefix_lengths.range(..=url.len()).filter_map(|length| url.get(..*length)).map(Reach::Prefix)
+            self.prefix_lengths
+                .range(..=url.len())
+                .filter_map(|length| url.get(..*length))
+                .map(Coverage::Prefix)
         })
     }
 }

@@ -74,27 +74,31 @@ impl Axis {
     }
 
     /// How a held entry is filed.
-    pub(super) fn held(self, entry: &str) -> Reach<'_> {
+    pub(super) fn held(self, entry: &str) -> Coverage<'_> {
         match self {
-            Self::Verb | Self::Group | Self::Resource if entry == "*" => Reach::Any,
-            Self::Resource => entry.strip_prefix("*/").map_or(Reach::Exact(entry), Reach::Subresource),
-            Self::Url if entry.ends_with('*') => Reach::Prefix(entry.trim_end_matches('*')),
-            _ => Reach::Exact(entry),
+            Self::Verb | Self::Group | Self::Resource if entry == "*" => Coverage::Any,
+            Self::Resource => entry.strip_prefix("*/").map_or(Coverage::Exact(entry), Coverage::Subresource),
+            Self::Url if entry.ends_with('*') => Coverage::Prefix(entry.trim_end_matches('*')),
+            _ => Coverage::Exact(entry),
         }
     }
 
     /// The filings of every held entry that covers `wanted`, URL prefixes aside. `None` is "every name".
-    pub(super) fn covering(self, wanted: Option<&str>) -> impl Iterator<Item = Reach<'_>> {
+    pub(super) fn covering(self, wanted: Option<&str>) -> impl Iterator<Item = Coverage<'_>> {
         let subresource = wanted.filter(|_| self == Self::Resource).and_then(|wanted| wanted.split_once('/'));
-        [Some(Reach::Any), wanted.map(Reach::Exact), subresource.map(|(_, name)| Reach::Subresource(name))]
-            .into_iter()
-            .flatten()
+        [
+            Some(Coverage::Any),
+            wanted.map(Coverage::Exact),
+            subresource.map(|(_, name)| Coverage::Subresource(name)),
+        ]
+        .into_iter()
+        .flatten()
     }
 }
 
 /// What one entry of a held rule covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Reach<'a> {
+pub(super) enum Coverage<'a> {
     /// `*`, or no `resourceNames`.
     Any,
     Exact(&'a str),
@@ -109,8 +113,8 @@ impl Permissions<'_> {
     pub fn allows(self, wanted: &Permission) -> bool {
         let covers = |axis: Axis, wanted: Option<&str>| {
             axis.of(self).iter().map(|entry| axis.held(entry)).any(|held| match held {
-                Reach::Prefix(prefix) => wanted.is_some_and(|url| url.starts_with(prefix)),
-                _ => axis.covering(wanted).any(|reach| reach == held),
+                Coverage::Prefix(prefix) => wanted.is_some_and(|url| url.starts_with(prefix)),
+                _ => axis.covering(wanted).any(|coverage| coverage == held),
             })
         };
         covers(Axis::Verb, Some(&wanted.verb))

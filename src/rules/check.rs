@@ -5,7 +5,7 @@ use std::fmt::Display;
 use strum::EnumCount;
 
 use super::extent::Entries;
-use super::{Action, Extent, Lookup, Question, Rule, Settings};
+use super::{Action, Extent, LiveQuery, Lookup, Rule, Settings};
 use crate::budget::Budget;
 use crate::catalog::{Catalog, State};
 use crate::model::{Choice, Moment, Vocabulary};
@@ -18,7 +18,7 @@ const SUGGESTIONS: usize = 20;
 
 /// One fault.
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct Fault {
     /// The rule that it breaks.
     pub rule: Rule,
     /// The field, such as `spec.rules[3].verbs[1]`.
@@ -32,7 +32,7 @@ pub struct Finding {
     /// How it departs from its rule's usual action.
     pub severity: Severity,
     /// What must be confirmed before it may deny.
-    pub basis: Vec<Question>,
+    pub basis: Vec<LiveQuery>,
 }
 
 /// How a finding departs from its rule's usual action.
@@ -68,7 +68,7 @@ pub struct Check<'a> {
     /// The work that is left.
     pub budget: &'a Budget,
     /// What was found.
-    pub findings: Vec<Finding>,
+    pub faults: Vec<Fault>,
     /// What may have been missed.
     pub doubts: Vec<Doubt>,
     counts: [usize; Rule::COUNT],
@@ -77,12 +77,12 @@ pub struct Check<'a> {
 impl<'a> Check<'a> {
     /// A run that has found nothing yet.
     pub fn new(settings: &'a Settings, catalog: &'a Catalog, now: Moment, budget: &'a Budget) -> Self {
-        Self { settings, catalog, now, budget, findings: Vec::new(), doubts: Vec::new(), counts: [0; _] }
+        Self { settings, catalog, now, budget, faults: Vec::new(), doubts: Vec::new(), counts: [0; _] }
     }
 
     /// Whether every rule ran to its end, and none found or doubted anything.
     pub fn is_clean(&self) -> bool {
-        self.findings.is_empty() && self.doubts.is_empty() && !self.budget.is_exhausted()
+        self.faults.is_empty() && self.doubts.is_empty() && !self.budget.is_exhausted()
     }
 
     /// How many findings of `rule` were counted but not spelt out.
@@ -101,7 +101,7 @@ impl<'a> Check<'a> {
         if self.unlisted(rule) > 0 {
             return Reported(None);
         }
-        Reported(Some(self.findings.push_mut(Finding {
+        Reported(Some(self.faults.push_mut(Fault {
             rule,
             path: path.to_string(),
             message: message.to_string(),
@@ -160,10 +160,10 @@ impl<'a> Check<'a> {
 }
 
 /// The finding that was just reported, to say more about.
-pub struct Reported<'a>(Option<&'a mut Finding>);
+pub struct Reported<'a>(Option<&'a mut Fault>);
 
 impl Reported<'_> {
-    fn with(mut self, change: impl FnOnce(&mut Finding)) -> Self {
+    fn with(mut self, change: impl FnOnce(&mut Fault)) -> Self {
         if let Some(finding) = &mut self.0 {
             change(finding);
         }
@@ -190,7 +190,7 @@ impl Reported<'_> {
         self.with(|finding| finding.severity = severity)
     }
 
-    pub(super) fn resting_on(self, questions: impl IntoIterator<Item: Into<Question>>) -> Self {
+    pub(super) fn resting_on(self, questions: impl IntoIterator<Item: Into<LiveQuery>>) -> Self {
         self.with(|finding| finding.basis.extend(questions.into_iter().map(Into::into)))
     }
 }

@@ -16,23 +16,20 @@ mod settings;
 
 use foldhash::HashSet;
 
-pub use check::{Check, Doubt, Finding, Severity};
+pub use check::{Check, Doubt, Fault, Severity};
 pub use example::{Example, Version};
 pub use extent::{Entries, Extent};
 pub use policy::{MAX_PATTERN_BYTES, report_rewrite};
-pub use question::{Lookup, Question, Scope};
+pub use question::{LiveQuery, Lookup, Scope};
 pub use registry::{Action, Needs, Rule};
 pub use requester::{Requester, RightsAnswers};
 pub use role::intended_verb;
 pub use settings::{AcpVersion, Settings};
 
-use crate::model::{Decode, Kind, Metadata, Object};
+use crate::model::{Content, Metadata, Object};
 
 /// The content of a kind that has rules.
-pub trait Judged: Decode + PartialEq {
-    /// The kind.
-    const KIND: Kind;
-
+pub trait Judged: Content {
     /// Reports what is wrong with `object` whoever writes it.
     fn check(object: &Object<Self>, check: &mut Check<'_>);
 
@@ -61,14 +58,14 @@ pub trait Judged: Decode + PartialEq {
 
 /// Reports everything that is wrong with `object` whoever writes it.
 pub fn check_object<S: Judged>(object: &Object<S>, check: &mut Check<'_>) {
-    if schema::check(S::KIND, &object.faults, check).is_continue() {
+    if schema::check(S::KIND, &object.schema_errors, check).is_continue() {
         S::check(object, check);
-        set_apart_dead_grants(&mut check.findings);
+        set_apart_dead_grants(&mut check.faults);
     }
 }
 
 /// An entry that is malformed grants nothing yet, so the update that repairs it introduces its grant.
-fn set_apart_dead_grants(findings: &mut [Finding]) {
+fn set_apart_dead_grants(findings: &mut [Fault]) {
     let defects =
         findings.iter().filter(|it| matches!(it.rule, Rule::MalformedObject | Rule::InvalidSelector));
     let dead: HashSet<String> = defects.flat_map(|it| ancestors(&it.path)).map(String::from).collect();

@@ -6,7 +6,7 @@ use crate::text::Text;
 
 /// A question for the API server. Rules only put them; a layer above asks.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Question {
+pub enum LiveQuery {
     /// Does the requester hold these? One "no" is answer enough.
     Holds(Vec<Permission>),
     /// What do these objects look like right now?
@@ -31,6 +31,8 @@ pub enum Scope {
     Namespace(Text),
     /// The one of this name, of a kind that has no namespaces.
     Named(Text),
+    /// Those that a label selector matches. The selector is written as the API server takes it.
+    Labelled(Text),
 }
 
 impl Lookup {
@@ -58,11 +60,12 @@ impl Lookup {
             Scope::All => true,
             Scope::Namespace(namespace) => id.split_once('/').is_some_and(|(found, _)| found == namespace),
             Scope::Named(name) => name == id,
+            Scope::Labelled(_) => false,
         }
     }
 }
 
-impl From<Lookup> for Question {
+impl From<Lookup> for LiveQuery {
     fn from(lookup: Lookup) -> Self {
         Self::Read(lookup)
     }

@@ -32,7 +32,14 @@ pub enum Needs {
     Rights,
 }
 
-const ANY: &[Kind] = &Kind::JUDGED;
+const ANY: &[Kind] = &[
+    Kind::RoleTemplate,
+    Kind::FunctionResource,
+    Kind::MonitorAccessPolicy,
+    Kind::UserBinding,
+    Kind::MetricSource,
+    Kind::ClusterRole,
+];
 const ROLE: &[Kind] = &[Kind::RoleTemplate];
 const FUNCTION: &[Kind] = &[Kind::FunctionResource];
 const ACP: &[Kind] = &[Kind::RoleTemplate, Kind::FunctionResource];

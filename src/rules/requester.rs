@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Check, Lookup, Question, Rule};
+use super::{Check, LiveQuery, Lookup, Rule};
 use crate::budget::weight;
 use crate::catalog::{Catalog, State};
 use crate::model::{Kind, User};
@@ -64,7 +64,7 @@ impl<'a> Requester<'a> {
             "{} may not {deed}; ask someone who holds the verb \"escalate\" on roletemplates.auth.alauda.io",
             Quoted(&self.user.name)
         );
-        check.report(rule, path, message).resting_on([Question::Holds(vec![escalate()])]).resting_on(unless);
+        check.report(rule, path, message).resting_on([LiveQuery::Holds(vec![escalate()])]).resting_on(unless);
     }
 
     /// Reports the first permissions among `additions` that were not granted `before` and are not held.
@@ -86,7 +86,7 @@ impl<'a> Requester<'a> {
         let read_from = missing.iter().take(SHOWN).filter_map(|(_, addition)| addition.through);
         check
             .report(Rule::PrivilegeEscalation, &first.path, message)
-            .resting_on([Question::Holds(vec![escalate()]), Question::Holds(permissions)])
+            .resting_on([LiveQuery::Holds(vec![escalate()]), LiveQuery::Holds(permissions)])
             .resting_on(read_from.map(|name| Lookup::named(Kind::FunctionResource, name)));
     }
 

@@ -4,33 +4,35 @@ use std::fmt::{self, Display};
 use std::ops::ControlFlow;
 
 use super::{Check, Rule};
-use crate::model::{Fault, Kind, MAX_FAULTS, MAX_VALUES, Problem};
+use crate::model::{JsonType, Kind, MAX_SCHEMA_ERRORS, MAX_VALUES, Mismatch, SchemaError};
 use crate::text::{Listed, Quoted, Suggestion, within_edits};
 
 /// Reports `faults`, and breaks if too little was read for other rules to say anything true.
-pub fn check(kind: Kind, faults: &[Fault], check: &mut Check<'_>) -> ControlFlow<()> {
-    for Fault { path, problem } in faults {
-        let field = without_positions(path);
-        match problem {
-            Problem::WrongType { expected, found } => {
-                let is_unquoted = *expected == "a string" && !matches!(*found, "a list" | "a map" | "null");
+pub fn check(kind: Kind, schema_errors: &[SchemaError], check: &mut Check<'_>) -> ControlFlow<()> {
+    for SchemaError { path, mismatch } in schema_errors {
+        let text = path.to_string();
+        let field = without_positions(&text);
+        match mismatch {
+            Mismatch::WrongType { expected, found } => {
+                let is_unquoted = *expected == JsonType::String
+                    && !matches!(found, JsonType::List | JsonType::Map | JsonType::Null);
                 let fix = if is_unquoted { "put it in quotes" } else { "correct or remove it" };
                 let message = format_args!("must be {expected}, not {found}; {fix}");
                 check
                     .report(Rule::MalformedObject, path, message)
                     .identified_by(format_args!("{field} {found}"));
             }
-            Problem::Missing => {
+            Mismatch::Missing => {
                 check.report(Rule::MalformedObject, path, "is required; add it").identified_by(field);
             }
-            Problem::Unknown { key, known, .. } => {
+            Mismatch::Unknown { key, known, .. } => {
                 let near = known.iter().copied().find(|known| key.len() > 3 && within_edits(key, known, 2));
                 let advice = format_args!("the fields here are {}", Listed::first(usize::MAX, *known));
                 let message =
                     format_args!("{} is not a field of a {kind}{}", Quoted(key), Suggestion(near).or(advice));
                 check.report(Rule::UnknownField, path, message).identified_by(field);
             }
-            Problem::Unreadable(cause) => {
+            Mismatch::Unreadable(cause) => {
                 check.report(
                     Rule::MalformedObject,
                     path,
@@ -38,9 +40,9 @@ pub fn check(kind: Kind, faults: &[Fault], check: &mut Check<'_>) -> ControlFlow
                 );
                 return ControlFlow::Break(());
             }
-            Problem::TooLarge => {
+            Mismatch::TooLarge => {
                 let message = format_args!(
-                    "holds more than {MAX_VALUES} values, or more than {MAX_FAULTS} malformed or unknown fields; \
+                    "holds more than {MAX_VALUES} values, or more than {MAX_SCHEMA_ERRORS} malformed or unknown fields; \
                      split it into several objects"
                 );
                 check.report(Rule::LimitExceeded, path, message);

@@ -15,7 +15,7 @@ use super::routes::Webhook;
 use super::wire::{Operation, Review};
 use crate::catalog::State;
 use crate::engine::{Leniency, Verdict};
-use crate::model::Kind;
+use crate::model::{JudgedKind, Kind};
 use crate::rules::{Action, Rule};
 
 const BUCKETS: [f64; 16] =
@@ -144,7 +144,7 @@ impl Metrics {
                 counter.with_label_values(&[kind.name(), rule.id()]);
             }
         }
-        for kind in Kind::JUDGED.map(Kind::name) {
+        for kind in JudgedKind::VARIANTS.iter().map(|kind| kind.name()) {
             self.labels_injected.with_label_values(&[kind]);
             for &webhook in Webhook::VARIANTS {
                 self.duration.with_label_values(&[webhook.into(), kind]);
@@ -179,7 +179,7 @@ impl Metrics {
         labels_added: usize,
         took: Duration,
     ) {
-        let (kind, dry_run) = (review.kind.map_or("other", Kind::name), flag(review.dry_run));
+        let (kind, dry_run) = (review.kind.map_or("other", JudgedKind::name), flag(review.dry_run));
         let outcome = verdict_label(verdict.is_allowed());
         self.reviews
             .with_label_values(&[webhook.into(), kind, review.operation.into(), outcome, dry_run])

@@ -2,7 +2,6 @@
 
 mod audit;
 mod body;
-mod config_file;
 mod listen;
 mod metrics;
 mod probes;
@@ -19,12 +18,12 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-pub use self::config_file::{ConfigFile, LoadError};
 pub use self::listen::ListenAddress;
 use self::metrics::Metrics;
 pub use self::reply::Reply;
 use self::review::HeavyWork;
 use crate::cluster::{Live, Store};
+use crate::config_file::ConfigFile;
 use crate::tls::Identity;
 
 /// What a server is made of.

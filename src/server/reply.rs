@@ -9,7 +9,7 @@ use json_patch::Patch;
 use serde::Serialize;
 
 use super::wire::API_VERSION;
-use crate::engine::{Request, Ruling, Verdict};
+use crate::engine::{Finding, Request, Verdict};
 use crate::rules::{Action, Rule};
 use crate::text::Quoted;
 
@@ -118,12 +118,12 @@ fn ids(rules: impl Iterator<Item = Rule>) -> String {
     Vec::from_iter(rules.map(Rule::id)).join(",")
 }
 
-fn by_rule<'r>(findings: &'r [&'r Ruling]) -> impl Iterator<Item = &'r [&'r Ruling]> {
+fn by_rule<'r>(findings: &'r [&'r Finding]) -> impl Iterator<Item = &'r [&'r Finding]> {
     findings.chunk_by(|left, right| left.rule == right.rule)
 }
 
 /// One line a finding where that fits in `bytes`. Else fewer and shorter ones, but always one for each rule.
-fn fold(findings: &[&Ruling], prefix_for: impl Fn(&str) -> String, name: &str, bytes: usize) -> Vec<String> {
+fn fold(findings: &[&Finding], prefix_for: impl Fn(&str) -> String, name: &str, bytes: usize) -> Vec<String> {
     if findings.is_empty() {
         return Vec::new();
     }
@@ -139,7 +139,7 @@ fn fold(findings: &[&Ruling], prefix_for: impl Fn(&str) -> String, name: &str, b
         })
 }
 
-fn lines(findings: &[&Ruling], prefix: &str, shown: usize, width: usize) -> Vec<String> {
+fn lines(findings: &[&Finding], prefix: &str, shown: usize, width: usize) -> Vec<String> {
     const ROOM_FOR_COUNT: usize = 24;
     let mut lines = Vec::new();
     for of_one_rule in by_rule(findings) {

@@ -57,7 +57,7 @@ impl Server {
             .await?
             .map_err(|cause| Refusal::new(Reason::Malformed, cause))?;
         let request = review.request();
-        let Mutation { patch, labels_added, verdict } = match (&request, webhook) {
+        let Mutation { patch, labels, verdict } = match (&request, webhook) {
             (None, _) => Mutation::default(),
             (Some(request), Webhook::Mutate) => {
                 job.run(|| self.with_engine(|engine| engine.mutate(request))).await?
@@ -72,7 +72,7 @@ impl Server {
         };
         super::record::log(webhook, &review, &verdict, &reply);
         let body = reply.with_patch(&patch).and_then(|reply| reply.encode());
-        self.metrics.count_review(webhook, &review, &verdict, labels_added, started.elapsed());
+        self.metrics.count_review(webhook, &review, &verdict, labels.len(), started.elapsed());
         body.map_err(|cause| Refusal::new(Reason::Malformed, cause))
     }
 

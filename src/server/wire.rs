@@ -1,14 +1,12 @@
 //! The AdmissionReview that the API server sends. It borrows from the body and builds no tree.
 
-use std::borrow::Cow;
-
 use serde::Deserialize;
-use sonic_rs::LazyValue;
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::cluster::Subject;
 use crate::engine::{self, Change, Origin};
-use crate::model::{Document, Kind, User, cause_of};
+use crate::model::json::{self, JsonError, RawJson};
+use crate::model::{Document, JudgedKind, User};
 use crate::text::Text;
 
 /// The only `apiVersion` of an AdmissionReview that is spoken.
@@ -22,7 +20,7 @@ pub struct Review<'a> {
     /// What the answer must repeat.
     pub uid: Text,
     /// `None` for anything that is allowed untouched: another kind, a subresource, a CONNECT.
-    pub kind: Option<Kind>,
+    pub kind: Option<JudgedKind>,
     /// What is being done.
     pub operation: Operation,
     /// Whether nothing will be stored.
@@ -30,7 +28,7 @@ pub struct Review<'a> {
     /// Who does it.
     pub user: User,
     user_uid: Option<Text>,
-    user_extra: Option<LazyValue<'a>>,
+    user_extra: Option<RawJson<'a>>,
     object: Document<'a>,
     old_object: Document<'a>,
 }
@@ -54,8 +52,8 @@ pub enum NotAReview {
     #[error("the body is not UTF-8: {0}")]
     Encoding(#[from] std::str::Utf8Error),
     /// It is not JSON, or lacks a field of the envelope.
-    #[error("the body is not an AdmissionReview: {}", cause_of(.0))]
-    Json(#[from] sonic_rs::Error),
+    #[error("the body is not an AdmissionReview: {0}")]
+    Json(#[from] JsonError),
     /// It says that it is something else.
     #[error(
         "the body is not an AdmissionReview: kind and apiVersion must be AdmissionReview and {API_VERSION}"
@@ -102,21 +100,21 @@ struct UserInfo<'a> {
     uid: Option<Text>,
     groups: Option<Vec<Text>>,
     #[serde(borrow)]
-    extra: Option<LazyValue<'a>>,
+    extra: Option<RawJson<'a>>,
 }
 
 impl<'a> Review<'a> {
     /// Reads a request's body.
     pub fn decode(body: &'a [u8]) -> Result<Self, NotAReview> {
         let text = str::from_utf8(body)?;
-        match sonic_rs::from_str::<Envelope<'a, Document<'a>>>(text) {
+        match json::from_str::<Envelope<'a, Document<'a>>>(text) {
             Ok(envelope) => Self::of(envelope, |document| document),
             // If only the objects are at fault, that is a denial under the right uid and no bad request.
             Err(_) => {
-                Self::of(sonic_rs::from_str(text)?, |object: LazyValue<'a>| match object.as_raw_cow() {
-                    Cow::Borrowed(json) => Document::parse(json),
+                Self::of(json::from_str(text)?, |object: RawJson<'a>| match object.borrowed_text() {
+                    Some(json) => Document::parse(json),
                     // Only a string is ever copied.
-                    Cow::Owned(_) => Document::not_a_map(),
+                    None => Document::not_a_map(),
                 })
             }
         }
@@ -133,10 +131,11 @@ impl<'a> Review<'a> {
         let is_whole_object =
             request.sub_resource.is_none_or(|it| it.is_empty()) && request.operation != Operation::Connect;
         // Any version is judged: one that we do not know must not be a way around the rules.
-        let kind = Kind::JUDGED
-            .into_iter()
-            .find(|kind| request.kind.kind == kind.name() && request.kind.group == kind.group());
-        let namespace = request.namespace.filter(|_| kind.is_some_and(Kind::is_namespaced));
+        let kind = JudgedKind::VARIANTS
+            .iter()
+            .copied()
+            .find(|kind| request.kind.kind == kind.name() && request.kind.group == kind.kind().group());
+        let namespace = request.namespace.filter(|_| kind.is_some_and(|kind| kind.kind().is_namespaced()));
         let [object, old_object] = [request.object, request.old_object].map(|object| {
             let mut document =
                 object.map_or_else(|| Document::unreadable("the review has none".into()), &read);
@@ -176,7 +175,7 @@ impl<'a> Review<'a> {
 
     /// The requester, to ask the API server about. Leaving out `extra` could overstate their rights.
     pub fn subject(&self) -> serde_json::Result<Subject<'_>> {
-        let extra = self.user_extra.as_ref().map(|it| serde_json::from_str(it.as_raw_str())).transpose()?;
+        let extra = self.user_extra.as_ref().map(|it| serde_json::from_str(it.text())).transpose()?;
         Ok(Subject { user: &self.user, uid: self.user_uid.as_deref(), extra })
     }
 }

@@ -1,10 +1,10 @@
 //! Users' text: how it is held, how it is shown, and what it may have been meant as.
 
-mod inert;
+mod escape;
 mod quote;
 mod spelling;
 
-pub use inert::{break_commands, inert, inert_json, prints};
+pub use escape::{break_commands, escape_commands, escaped_json, prints};
 pub use quote::{Key, Listed, Quoted};
 pub use spelling::{Dictionary, Suggestion, within_edits};
 

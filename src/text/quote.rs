@@ -1,6 +1,6 @@
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::inert::{prints, write_unicode_escape};
+use super::escape::{prints, write_unicode_escape};
 
 /// Characters of one piece of user text that a message shows.
 const SHOWN_CHARACTERS: usize = 100;

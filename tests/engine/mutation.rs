@@ -169,7 +169,7 @@ proptest! {
 
         let ((rest_before, labels_before), (rest_after, labels_after)) = (take_apart(object), take_apart(once));
         prop_assert_eq!(rest_before, rest_after);
-        prop_assert_eq!(labels_after.len(), labels_before.len() + mutation.labels_added);
+        prop_assert_eq!(labels_after.len(), labels_before.len() + mutation.labels.len());
         prop_assert!(labels_before.iter().all(|(key, value)| labels_after[key] == *value));
         prop_assert!(labels_after.values().all(|value| rolegate::model::labels::is_value(value.as_str().unwrap())));
     }

@@ -4,7 +4,7 @@ use rolegate::budget::Budget;
 use rolegate::catalog::State;
 use rolegate::engine::Answers;
 use rolegate::model::{AnyObject, Kind};
-use rolegate::rules::Question;
+use rolegate::rules::LiveQuery;
 use serde_json::{Value, json};
 
 use super::world::*;
@@ -145,12 +145,12 @@ fn confirmed(world: &World, object: &Value, is_held: bool, stored: &[Value]) -> 
             let verdict = engine.validate_within(request, &answers, &Budget::of(Budget::REVIEW));
             match verdict.questions.first().cloned() {
                 None => return outcome(&verdict),
-                Some(Question::Holds(permissions)) => {
+                Some(LiveQuery::Holds(permissions)) => {
                     permissions
                         .into_iter()
                         .for_each(|it| answers.record_right(it.clone(), is_held && it.verb != "escalate"));
                 }
-                Some(Question::Read(lookup)) => {
+                Some(LiveQuery::Read(lookup)) => {
                     let found = stored.iter().filter(|object| object["kind"] == lookup.kind.name());
                     let found =
                         found.map(|object| AnyObject::parse(lookup.kind, &object.to_string())).collect();

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rolegate::catalog::{Catalog, State};
 use rolegate::engine::{Change, Config, Engine, Mutation, Origin, Request, Verdict};
-use rolegate::model::{AnyObject, Document, Kind, User};
+use rolegate::model::{AnyObject, Document, JudgedKind, Kind, User};
 use serde_json::Value;
 use strum::VariantArray;
 
@@ -66,7 +66,7 @@ impl World {
         new: Option<&Value>,
         work: impl FnOnce(Engine, &Request) -> T,
     ) -> T {
-        let kind = kind_of(new.or(old).unwrap()).unwrap();
+        let kind = JudgedKind::of(kind_of(new.or(old).unwrap()).unwrap()).unwrap();
         let texts = [old, new].map(|object| object.map(Value::to_string));
         let documents = texts.each_ref().map(|text| text.as_deref().map(Document::parse));
         let change = match &documents {

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use rolegate::model::Kind;
 use walkdir::WalkDir;
 
 use super::findings;
@@ -79,8 +78,11 @@ fn by_kubectl(plane: &ControlPlane, file: &Path, user: &str) -> (Outcomes, Strin
             };
         }
     }
-    outcomes
-        .retain(|(kind, _), _| Kind::JUDGED.iter().any(|judged| judged.name().eq_ignore_ascii_case(kind)));
+    outcomes.retain(|(kind, _), _| {
+        <rolegate::model::JudgedKind as strum::VariantArray>::VARIANTS
+            .iter()
+            .any(|judged| judged.name().eq_ignore_ascii_case(kind))
+    });
     (outcomes, finished.stderr)
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use rolegate::manifests::{self, FlawSort, Manifests, Object};
+use rolegate::manifests::{self, Manifest, Manifests, PreflightCause};
 
 use crate::support::Scratch;
 
@@ -22,11 +22,11 @@ spec:
       verbs: *read
 ";
 
-fn objects(text: &str) -> Vec<Object> {
+fn objects(text: &str) -> Vec<Manifest> {
     manifests::read_text("role.yaml", text).complete().unwrap()
 }
 
-fn names(objects: &[Object]) -> Vec<&str> {
+fn names(objects: &[Manifest]) -> Vec<&str> {
     objects.iter().map(|object| object.name.as_deref().unwrap()).collect()
 }
 
@@ -157,8 +157,10 @@ fn notes_a_repeated_key_but_not_an_overridden_merge() {
         "apiVersion: auth.alauda.io/v1beta1\nkind: RoleTemplateList\nitems:\n\
          - metadata: {<<: {name: a}, name: b}\n- metadata: {name: a,\n    name: b}\n",
     );
-    let flaws = |object: &Object| object.flaws().map(|(flaw, at)| (flaw.sort, at.line)).collect::<Vec<_>>();
-    assert_eq!((flaws(&read[0]), flaws(&read[1])), (vec![], vec![(FlawSort::RepeatedKey, 6)]));
+    let flaws = |object: &Manifest| {
+        object.preflight_errors().map(|(flaw, at)| (flaw.sort, at.line)).collect::<Vec<_>>()
+    };
+    assert_eq!((flaws(&read[0]), flaws(&read[1])), (vec![], vec![(PreflightCause::RepeatedKey, 6)]));
 }
 
 #[test]

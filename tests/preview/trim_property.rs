@@ -8,7 +8,7 @@ use fastrand::Rng;
 use rolegate::budget::Budget;
 use rolegate::catalog::Catalog;
 use rolegate::engine::{Change, Config, Engine, Origin, Request};
-use rolegate::model::{AnyObject, Document, Kind, RoleTemplate, Verb};
+use rolegate::model::{AnyObject, Document, JudgedKind, RoleTemplate, Verb};
 use rolegate::preview::role::{Resolved, TrimError, TrimOptions, parse_target, trim};
 use rolegate::rbac::{Permission, Place, Target, resolve};
 use serde_json::{Value, json};
@@ -131,7 +131,12 @@ fn a_copy_never_grants_more_than_its_source() {
         }
         let json = serde_json::to_string(&manifest).unwrap();
         let change = Change::Create(&Document::parse(&json));
-        let request = Request { kind: Kind::RoleTemplate, change, user: None, origin: Origin::File };
+        let request = Request {
+            kind: JudgedKind::RoleTemplate,
+            change,
+            user: None,
+            origin: Origin::Files { before: &catalog },
+        };
         let verdict = Engine { config: &config, catalog: &catalog, now: jiff::Timestamp::UNIX_EPOCH }
             .validate(&request);
         assert!(verdict.is_allowed(), "{verdict:?}: {json}");

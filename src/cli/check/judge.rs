@@ -4,11 +4,11 @@ use anyhow::Context;
 use compact_str::format_compact;
 use json_patch::Patch;
 
-use super::world::Names;
-use crate::cli::report::{Finding, Judged};
-use crate::engine::{Change, Engine, Origin, Request, Ruling};
-use crate::manifests::{Flaw, FlawSort, Location, Object};
-use crate::model::{Document, Kind, User};
+use super::baseline::Names;
+use crate::cli::report::{LocatedFinding, ObjectReport};
+use crate::engine::{Change, Engine, Finding, Origin, Request};
+use crate::manifests::{Location, Manifest, PreflightCause, PreflightError};
+use crate::model::{Document, JudgedKind, User};
 use crate::rules::{Action, Rule};
 
 pub struct Judge<'a> {
@@ -19,8 +19,9 @@ pub struct Judge<'a> {
 
 impl Judge<'_> {
     /// The verdict on creating `object`, or on updating `old` to it. `None` if it is passed over.
-    pub fn write(&self, object: &Object, old: Option<&Object>) -> anyhow::Result<Option<Judged>> {
-        let mut findings = Vec::from_iter(object.flaws().filter_map(|(flaw, at)| self.of_flaw(flaw, at)));
+    pub fn write(&self, object: &Manifest, old: Option<&Manifest>) -> anyhow::Result<Option<ObjectReport>> {
+        let mut findings =
+            Vec::from_iter(object.preflight_errors().filter_map(|(flaw, at)| self.of_flaw(flaw, at)));
         let Some(kind) = judged_kind(object) else {
             return Ok((!findings.is_empty()).then(|| self.judged(object, findings)));
         };
@@ -40,7 +41,9 @@ impl Judge<'_> {
         let verdict = self.engine.validate(&self.request(kind, change(&mutated)));
 
         let flawed = Vec::from_iter(findings.iter().map(|finding| finding.path.clone()));
-        let is_echo = |ruling: &Ruling| ruling.rule == Rule::MalformedObject && flawed.contains(&ruling.path);
+        let is_echo = |ruling: &Finding| {
+            ruling.rule == Rule::MalformedObject && flawed.contains(&ruling.path.to_string())
+        };
         let rulings =
             mutation.verdict.findings.into_iter().chain(verdict.findings).filter(|ruling| !is_echo(ruling));
         findings.extend(rulings.map(|ruling| located(ruling, object)));
@@ -48,8 +51,8 @@ impl Judge<'_> {
     }
 
     /// The verdict on deleting `object`, where the webhook is asked about that.
-    pub fn deletion(&self, object: &Object) -> Option<Judged> {
-        let kind = judged_kind(object).filter(|kind| *kind != Kind::MonitorAccessPolicy)?;
+    pub fn deletion(&self, object: &Manifest) -> Option<ObjectReport> {
+        let kind = judged_kind(object).filter(|kind| kind.registration().judges_deletes)?;
         let verdict =
             self.engine.validate(&self.request(kind, Change::Delete(&self.document(object, &object.json))));
         Some(
@@ -57,31 +60,42 @@ impl Judge<'_> {
         )
     }
 
-    fn request<'r>(&'r self, kind: Kind, change: Change<'r>) -> Request<'r> {
-        Request { kind, change, user: self.user, origin: Origin::File }
+    fn request<'r>(&'r self, kind: JudgedKind, change: Change<'r>) -> Request<'r> {
+        Request {
+            kind,
+            change,
+            user: self.user,
+            origin: Origin::Files { before: self.engine.catalog.rights() },
+        }
     }
 
-    fn document<'j>(&self, object: &Object, json: &'j str) -> Document<'j> {
+    fn document<'j>(&self, object: &Manifest, json: &'j str) -> Document<'j> {
         let mut document = Document::parse(json);
         document.metadata.namespace = self.names.namespace(object).unwrap_or_default();
         document
     }
 
     /// The webhook is never asked about these, so neither its mode nor its exemptions apply.
-    fn of_flaw(&self, flaw: &Flaw, location: Location) -> Option<Finding> {
+    fn of_flaw(&self, flaw: &PreflightError, location: Location) -> Option<LocatedFinding> {
         let configured = self.engine.config.settings.actions.get(&Rule::UnknownField).copied();
         let (rule, action) = match flaw.sort {
-            FlawSort::Malformed => (Rule::MalformedObject, Action::Deny),
-            FlawSort::RepeatedKey => (Rule::MalformedObject, Action::Warn),
-            FlawSort::UnknownField => (Rule::UnknownField, configured.unwrap_or(Action::Deny)),
+            PreflightCause::Malformed => (Rule::MalformedObject, Action::Deny),
+            PreflightCause::RepeatedKey => (Rule::MalformedObject, Action::Warn),
+            PreflightCause::UnknownField => (Rule::UnknownField, configured.unwrap_or(Action::Deny)),
         };
-        let Flaw { path, message, .. } = flaw.clone();
-        (action != Action::Off).then_some(Finding { rule, action, path, message, location: Some(location) })
+        let PreflightError { path, message, .. } = flaw.clone();
+        (action != Action::Off).then_some(LocatedFinding {
+            rule,
+            action,
+            path,
+            message,
+            location: Some(location),
+        })
     }
 
-    fn judged(&self, object: &Object, mut findings: Vec<Finding>) -> Judged {
+    fn judged(&self, object: &Manifest, mut findings: Vec<LocatedFinding>) -> ObjectReport {
         findings.sort_by_key(|finding| finding.location.as_ref().map(|at| (at.line, at.column)));
-        Judged {
+        ObjectReport {
             file: Some(object.file().to_owned()),
             kind: object.kind.clone().unwrap_or_default(),
             namespace: self.names.namespace(object),
@@ -91,8 +105,8 @@ impl Judge<'_> {
     }
 }
 
-fn judged_kind(object: &Object) -> Option<Kind> {
-    object.known_kind.filter(|kind| kind.is_judged())
+fn judged_kind(object: &Manifest) -> Option<JudgedKind> {
+    object.known_kind.and_then(JudgedKind::of)
 }
 
 fn patched(json: &str, patch: &Patch) -> anyhow::Result<Option<String>> {
@@ -104,8 +118,12 @@ fn patched(json: &str, patch: &Patch) -> anyhow::Result<Option<String>> {
     Ok(Some(serde_json::to_string(&object)?))
 }
 
-fn located(ruling: Ruling, object: &Object) -> Finding {
+fn located(ruling: Finding, object: &Manifest) -> LocatedFinding {
     let is_about_key = ruling.rule == Rule::UnknownField;
-    let location = if is_about_key { object.locate_key(&ruling.path) } else { object.locate(&ruling.path) };
-    Finding { location: Some(location), ..ruling.into() }
+    let location = if is_about_key {
+        object.locate_key(&ruling.path.to_string())
+    } else {
+        object.locate(&ruling.path.to_string())
+    };
+    LocatedFinding { location: Some(location), ..ruling.into() }
 }

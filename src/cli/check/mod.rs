@@ -1,7 +1,7 @@
 //! `rolegate check`: the webhook's verdict on files.
 
+mod baseline;
 mod judge;
-mod world;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,15 +10,15 @@ use anyhow::ensure;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
+use self::baseline::Base;
+pub use self::baseline::Names;
 pub use self::judge::Judge;
-use self::world::Base;
-pub use self::world::Names;
 use super::report::{Format, Report, note};
 use super::sources::{Requester, Sources, skipped_rules};
+use crate::config_file::ConfigFile;
 use crate::engine::Engine;
-use crate::manifests::{self, Problem};
+use crate::manifests::{self, FileError};
 use crate::model::{User, labels};
-use crate::server::ConfigFile;
 use crate::text::Text;
 
 /// Judge manifest files as the webhook would, before they are applied
@@ -81,17 +81,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if problems.is_empty() && objects.is_empty() && deleted.is_empty() {
         // The likely cause is a wrong folder, or a failed command before the pipe.
         if is_piped(&args.paths) {
-            problems.push(Problem::in_file("<stdin>", "holds no Kubernetes object"));
+            problems.push(FileError::in_file("<stdin>", "holds no Kubernetes object"));
         } else if files == 0 {
             let folders = args.paths.iter().map(|path| path.display().to_string());
             problems.extend(
-                folders.map(|folder| Problem::in_file(&folder, "holds no .yaml, .yml or .json file")),
+                folders.map(|folder| FileError::in_file(&folder, "holds no .yaml, .yml or .json file")),
             );
         }
     }
     let requester = if user.is_some() { Requester::Known } else { Requester::Unnamed };
     skipped_rules(&catalog, requester).iter().for_each(note);
-    world::apply(&mut catalog, &objects, &deleted, &names);
+    baseline::apply(&mut catalog, &objects, &deleted, &names);
 
     let engine = Engine { config: &config, catalog: &catalog, now: Timestamp::now() };
     let judge = Judge { engine, user: user.as_ref(), names: &names };

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{Finding, Judged, Report};
-use crate::manifests::{Location, Problem};
-use crate::text::inert_json;
+use super::{LocatedFinding, ObjectReport, Report};
+use crate::manifests::{FileError, Location};
+use crate::text::escaped_json;
 
 #[derive(Serialize)]
 struct JsonReport<'a> {
@@ -53,10 +53,10 @@ struct Position {
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let objects = report.objects.iter().map(object).collect();
     let errors = report.problems.iter().map(error).collect();
-    writeln!(out, "{}", inert_json(&JsonReport { objects, errors })?)
+    writeln!(out, "{}", escaped_json(&JsonReport { objects, errors })?)
 }
 
-fn object(object: &Judged) -> JsonObject<'_> {
+fn object(object: &ObjectReport) -> JsonObject<'_> {
     JsonObject {
         file: object.file.as_deref(),
         kind: &object.kind,
@@ -67,7 +67,7 @@ fn object(object: &Judged) -> JsonObject<'_> {
     }
 }
 
-fn finding(finding: &Finding) -> JsonFinding<'_> {
+fn finding(finding: &LocatedFinding) -> JsonFinding<'_> {
     JsonFinding {
         rule: finding.rule.id(),
         action: if finding.denies() { "deny" } else { "warn" },
@@ -77,7 +77,7 @@ fn finding(finding: &Finding) -> JsonFinding<'_> {
     }
 }
 
-fn error(problem: &Problem) -> JsonError<'_> {
+fn error(problem: &FileError) -> JsonError<'_> {
     JsonError {
         file: &problem.file,
         message: &problem.message,

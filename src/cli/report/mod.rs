@@ -8,8 +8,8 @@ mod text;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use crate::engine::Ruling;
-use crate::manifests::{Location, Problem};
+use crate::engine::Finding;
+use crate::manifests::{FileError, Location};
 use crate::rules::{Action, Rule};
 use crate::text::{Quoted, Text, break_commands, prints};
 
@@ -29,9 +29,9 @@ pub enum Format {
 
 #[derive(Default)]
 pub struct Report {
-    pub objects: Vec<Judged>,
+    pub objects: Vec<ObjectReport>,
     /// What kept the job from being done in full.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<FileError>,
     /// Objects of kinds that are not judged.
     pub passed_over: usize,
     /// Whether a warning fails the run.
@@ -39,16 +39,16 @@ pub struct Report {
 }
 
 /// An object and its findings.
-pub struct Judged {
+pub struct ObjectReport {
     /// `None` for one from the cluster.
     pub file: Option<String>,
     pub kind: Text,
     pub namespace: Option<Text>,
     pub name: Text,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<LocatedFinding>,
 }
 
-pub struct Finding {
+pub struct LocatedFinding {
     pub rule: Rule,
     pub action: Action,
     pub path: String,
@@ -56,13 +56,13 @@ pub struct Finding {
     pub location: Option<Location>,
 }
 
-impl From<Ruling> for Finding {
-    fn from(Ruling { rule, action, path, message, .. }: Ruling) -> Self {
-        Self { rule, action, path, message, location: None }
+impl From<Finding> for LocatedFinding {
+    fn from(Finding { rule, action, path, message, .. }: Finding) -> Self {
+        Self { rule, action, path: path.to_string(), message, location: None }
     }
 }
 
-impl Finding {
+impl LocatedFinding {
     fn denies(&self) -> bool {
         self.action == Action::Deny
     }
@@ -77,9 +77,9 @@ impl Finding {
     }
 }
 
-impl Judged {
+impl ObjectReport {
     fn allowed(&self) -> bool {
-        !self.findings.iter().any(Finding::denies)
+        !self.findings.iter().any(LocatedFinding::denies)
     }
 
     fn describe(&self) -> String {
@@ -116,11 +116,11 @@ impl Report {
     }
 
     fn status(&self) -> u8 {
-        let fails = |(_, finding): (_, &Finding)| self.strict || finding.denies();
+        let fails = |(_, finding): (_, &LocatedFinding)| self.strict || finding.denies();
         if self.problems.is_empty() { u8::from(self.findings().any(fails)) } else { 2 }
     }
 
-    fn findings(&self) -> impl Iterator<Item = (&Judged, &Finding)> {
+    fn findings(&self) -> impl Iterator<Item = (&ObjectReport, &LocatedFinding)> {
         self.objects.iter().flat_map(|object| object.findings.iter().map(move |finding| (object, finding)))
     }
 

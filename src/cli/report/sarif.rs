@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{Finding, Judged, Report};
-use crate::manifests::{Location, Problem};
+use super::{LocatedFinding, ObjectReport, Report};
+use crate::manifests::{FileError, Location};
 use crate::rules::Rule;
-use crate::text::inert_json;
+use crate::text::escaped_json;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -33,7 +33,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
             "results": Value::from_iter(report.findings().map(result)),
         }],
     });
-    writeln!(out, "{}", inert_json(&log)?)
+    writeln!(out, "{}", escaped_json(&log)?)
 }
 
 fn rule(rule: Rule) -> Value {
@@ -44,7 +44,7 @@ fn rule(rule: Rule) -> Value {
     })
 }
 
-fn result((object, finding): (&Judged, &Finding)) -> Value {
+fn result((object, finding): (&ObjectReport, &LocatedFinding)) -> Value {
     json!({
         "ruleId": finding.rule.id(),
         "level": finding.level(),
@@ -53,7 +53,7 @@ fn result((object, finding): (&Judged, &Finding)) -> Value {
     })
 }
 
-fn notification(problem: &Problem) -> Value {
+fn notification(problem: &FileError) -> Value {
     let locations = [place(&problem.file, problem.location.as_deref())];
     json!({"level": "error", "message": message(&problem.message), "locations": locations})
 }

@@ -13,7 +13,7 @@ use crate::cli::report::note;
 use crate::cli::sources::Sources;
 use crate::preview::Unanswerable;
 use crate::preview::role::{self, Diff, Resolved, Section};
-use crate::text::inert_json;
+use crate::text::escaped_json;
 
 const NO_CHANGE: &str = "No permission is gained or lost.";
 
@@ -66,7 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     diffs.retain(|diff| !diff.is_empty());
 
     layout::print(&match args.output {
-        Output::Json => inert_json(&json!({"roles": diffs}))?,
+        Output::Json => escaped_json(&json!({"roles": diffs}))?,
         _ if diffs.is_empty() => NO_CHANGE.into(),
         Output::Table => Vec::from_iter(diffs.iter().flat_map(table)).join("\n\n"),
         Output::Markdown => Vec::from_iter(diffs.iter().flat_map(markdown)).join("\n\n"),

@@ -10,13 +10,13 @@ use super::input::Input;
 use crate::cli::check::{Judge, Names};
 use crate::cli::layout::{self, pair};
 use crate::cli::sources::Sources;
+use crate::config_file::ConfigFile;
 use crate::engine::Engine;
 use crate::manifests;
 use crate::preview::role::{self, Resolved, TrimOptions, parse_target};
 use crate::rbac::Target;
 use crate::rules::Action;
-use crate::server::ConfigFile;
-use crate::text::{Text, inert, inert_json};
+use crate::text::{Text, escape_commands, escaped_json};
 
 /// Copy a role and trim it: the copy never grants more than its source, and passes `check`
 ///
@@ -77,19 +77,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let trimmed = role::trim(&resolved, source.json.as_deref(), &options)?;
     let text = match args.output {
         Output::Yaml => serde_saphyr::to_string(&trimmed.manifest)?,
-        Output::Json => inert_json(&trimmed.manifest)?,
+        Output::Json => escaped_json(&trimmed.manifest)?,
     };
     // JSON can escape these. In YAML they would stand raw.
     let reorders_text = |character| matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     ensure!(
-        !text.contains(reorders_text) && inert(&text) == text,
+        !text.contains(reorders_text) && escape_commands(&text) == text,
         "the role holds characters that reorder text or command a CI runner; use --output json"
     );
     let warnings = check(&text, Engine { config: &config, catalog: &input.catalog, now: Timestamp::now() })?;
 
     let changes = trimmed.changes.iter().map(|change| format!("{}: {}\n", change.path, change.message));
     let notes = trimmed.notes.iter().map(|note| format!("note: {note}\n"));
-    anstream::eprint!("{}", inert(&String::from_iter(changes.chain(notes).chain([warnings]))));
+    anstream::eprint!("{}", escape_commands(&String::from_iter(changes.chain(notes).chain([warnings]))));
     layout::print(&text)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -16,7 +16,8 @@ use super::sources::{self, Requester, Sources};
 use super::tls::TlsArgs;
 use crate::catalog::Catalog;
 use crate::cluster::{self, Live, Store};
-use crate::server::{ConfigFile, ListenAddress, Parts, Server, spawn_apart};
+use crate::config_file::ConfigFile;
+use crate::server::{ListenAddress, Parts, Server, spawn_apart};
 
 /// One thread answers more reviews than an API server can send. On a large node, more would only take memory.
 const MAX_WORKERS: usize = 4;

@@ -1,8 +1,8 @@
 use serde::de::MapAccess;
-use sonic_rs::{JsonValueTrait, LazyValue};
 
 use crate::model::decode::{At, FieldName, Presence};
-use crate::model::{Decode, Labels, List, Spelling};
+use crate::model::json::RawJson;
+use crate::model::{Decode, JsonType, Labels, List, Spelling};
 use crate::text::{Text, within_edits};
 
 const KEYS: [&str; 3] = ["matchNames", "matchLabels", "matchPattern"];
@@ -23,7 +23,7 @@ pub struct ClusterSelector {
 }
 
 impl Decode for ClusterSelector {
-    const EXPECTED: &'static str = "a map";
+    const EXPECTED: JsonType = JsonType::Map;
 
     fn read_fields<'de, A: MapAccess<'de>>(&mut self, mut fields: A, at: &At<'_>) -> Result<bool, A::Error> {
         let (mut bare, mut has_other_keys) = (Vec::new(), false);
@@ -33,7 +33,7 @@ impl Decode for ClusterSelector {
                 "matchLabels" => fields.next_value_seed(at.field(&key).fill(&mut self.labels))?,
                 "matchPattern" => fields.next_value_seed(at.field(&key).fill(&mut self.pattern))?,
                 _ => {
-                    let value: LazyValue<'_> = fields.next_value()?;
+                    let value: RawJson<'_> = fields.next_value()?;
                     if let Some(text) = value.as_str().filter(|_| !is_misspelt_key(&key)) {
                         at.count_value()?;
                         bare.push((key.into(), Text::from(text)));

@@ -1,12 +1,12 @@
 use std::fmt::Write;
 
 use serde::de::{MapAccess, SeqAccess};
-use sonic_rs::LazyValue;
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use crate::model::decode::{At, FieldName};
+use crate::model::json::RawJson;
 use crate::model::record::record;
-use crate::model::{Choice, Decode, Labels, List, Map, Vocabulary};
+use crate::model::{Choice, Decode, JsonType, Labels, List, Map, Vocabulary};
 use crate::text::Text;
 
 /// A rule's `resources`.
@@ -19,7 +19,7 @@ pub struct Resources {
 }
 
 impl Decode for Resources {
-    const EXPECTED: &'static str = "a list";
+    const EXPECTED: JsonType = JsonType::List;
 
     fn read_items<'de, A: SeqAccess<'de>>(&mut self, items: A, at: &At<'_>) -> Result<bool, A::Error> {
         self.types.read_items(items, at)
@@ -27,8 +27,8 @@ impl Decode for Resources {
 
     fn read_fields<'de, A: MapAccess<'de>>(&mut self, mut fields: A, _: &At<'_>) -> Result<bool, A::Error> {
         let content = self.legacy.insert(String::new());
-        while let Some((FieldName(key), value)) = fields.next_entry::<_, LazyValue<'_>>()? {
-            write!(content, "{key:?}{}", value.as_raw_str()).map_err(serde::de::Error::custom)?;
+        while let Some((FieldName(key), value)) = fields.next_entry::<_, RawJson<'_>>()? {
+            write!(content, "{key:?}{}", value.text()).map_err(serde::de::Error::custom)?;
         }
         Ok(true)
     }

@@ -72,8 +72,12 @@ impl<'a> Applicable<'a> {
         let invalid = |path| Unanswerable::invalid(Kind::MonitorAccessPolicy, policy, path);
         let effect = policy.spec.access.effect.known().ok_or_else(|| invalid("spec.access.effect"))?;
         let default = policy.spec.cluster_default().known().ok_or_else(|| invalid(DEFAULT_PATH))?;
-        for unknown in &policy.faults {
-            notes.insert(NoteKind::Ignored.about(policy, &unknown.path, "ClusterPulse has no such field"));
+        for unknown in &policy.schema_errors {
+            notes.insert(NoteKind::Ignored.about(
+                policy,
+                &unknown.path.to_string(),
+                "ClusterPulse has no such field",
+            ));
         }
 
         let before = self.matches.len();

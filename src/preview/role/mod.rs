@@ -10,7 +10,7 @@ pub use self::diff::{Diff, diff};
 pub use self::listing::{Row, Scope, Section};
 pub use self::show::{Can, Shown, can, show};
 pub use self::target::{UnknownResource, parse_target, require_no_typo, spell_target};
-pub use self::trim::{Change, Manifest, TrimError, TrimOptions, Trimmed, trim};
+pub use self::trim::{Change, RoleManifest, TrimError, TrimOptions, Trimmed, trim};
 use super::{Unanswerable, require_well_formed, spend};
 use crate::budget::Budget;
 use crate::catalog::Catalog;

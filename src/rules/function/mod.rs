@@ -7,8 +7,6 @@ use crate::model::{Choice, FunctionResource, FunctionSpec, Kind, ResourceRule, R
 use crate::text::{Listed, Quoted};
 
 impl Judged for FunctionSpec {
-    const KIND: Kind = Kind::FunctionResource;
-
     fn check(function: &FunctionResource, check: &mut Check<'_>) {
         if function.spec.rules.is_empty() {
             check.report(Rule::InvalidResourceRule, "spec.rules", "has no rules; add at least one");

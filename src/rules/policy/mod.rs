@@ -11,15 +11,13 @@ use foldhash::HashSet;
 pub use self::selectors::MAX_PATTERN_BYTES;
 use super::{Check, Entries, Extent, Judged, Rule, Settings, Severity};
 use crate::defaults::{self, Rewrite};
-use crate::model::{Effect, Kind, Moment, Policy, PolicySpec};
+use crate::model::{Effect, Moment, Policy, PolicySpec};
 use crate::text::{Listed, Quoted};
 
 const RULES: &str = "spec.scope.clusters.rules";
 const BROAD_GROUPS: [&str; 3] = ["system:authenticated", "system:unauthenticated", "system:serviceaccounts"];
 
 impl Judged for PolicySpec {
-    const KIND: Kind = Kind::MonitorAccessPolicy;
-
     fn check(policy: &Policy, check: &mut Check<'_>) {
         let spec = &policy.spec;
         check_identity(spec, check);
@@ -45,12 +43,12 @@ impl Judged for PolicySpec {
                 let message = "is not enforced by ClusterPulse 1.0, so the clusters stay visible; leave them out of the selector";
                 check.report(Rule::UnenforcedSetting, format_args!("{path}.permissions.view"), message);
             }
-            let earlier = check.findings.len();
+            let earlier = check.faults.len();
             types::check(&format_args!("{path}.resources"), &rule.resources, spec, &sources, check);
-            if spec.is(Effect::Allow) && check.findings.len() > earlier {
+            if spec.is(Effect::Allow) && check.faults.len() > earlier {
                 // A leaky filter that comes to apply to another cluster is a new leak.
                 let extent = Extent::Once(Entries::of_clusters(&rule.selector));
-                check.findings.iter_mut().skip(earlier).for_each(|finding| finding.extent = extent.clone());
+                check.faults.iter_mut().skip(earlier).for_each(|finding| finding.extent = extent.clone());
             }
         }
         conflicts::check(policy, check);

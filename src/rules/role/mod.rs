@@ -14,8 +14,6 @@ use crate::rbac;
 use crate::text::{Key, Listed, Quoted};
 
 impl Judged for RoleSpec {
-    const KIND: Kind = Kind::RoleTemplate;
-
     fn check(role: &RoleTemplate, check: &mut Check<'_>) {
         let is_custom = !check.settings.is_built_in(&role.metadata);
         let resolution = rbac::resolve(&role.spec, check.catalog, check.budget);

@@ -10,14 +10,14 @@ use crate::text::Text;
 /// A RoleTemplate, to be serialized as YAML or JSON.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Manifest {
+pub struct RoleManifest {
     api_version: String,
     kind: Kind,
     metadata: Metadata,
     spec: Spec,
 }
 
-impl Manifest {
+impl RoleManifest {
     pub(super) fn new(metadata: Metadata, spec: Spec) -> Self {
         Self { api_version: Kind::RoleTemplate.api_version(), kind: Kind::RoleTemplate, metadata, spec }
     }

@@ -6,7 +6,7 @@ mod rules;
 
 use std::fmt::Display;
 
-pub use self::manifest::Manifest;
+pub use self::manifest::RoleManifest;
 use self::rules::Trimmer;
 use super::diff::beyond;
 use super::show::allows_some_objects;
@@ -41,7 +41,7 @@ pub struct TrimOptions {
 #[derive(Clone, Debug)]
 pub struct Trimmed {
     /// The copy.
-    pub manifest: Manifest,
+    pub manifest: RoleManifest,
     /// What was dropped or replaced.
     pub changes: Vec<Change>,
     /// What it still grants that may come as a surprise.
@@ -101,14 +101,14 @@ pub fn trim(source: &Resolved, json: Option<&str>, options: &TrimOptions) -> Res
     if options.name == source.role.name() {
         return Err(TrimError::SameName);
     }
-    if let Some(unknown) = source.role.faults.first() {
-        return Err(TrimError::UnknownField(unknown.path.clone()));
+    if let Some(unknown) = source.role.schema_errors.first() {
+        return Err(TrimError::UnknownField(unknown.path.to_string()));
     }
     options.without_resources.iter().try_for_each(|target| require_no_typo(source, target))?;
     let mut changes = Vec::new();
     let metadata = metadata::copy(source.role, json, options, &mut changes)?;
     let spec = Trimmer { options, changes: &mut changes }.spec(source)?;
-    let manifest = Manifest::new(metadata, spec);
+    let manifest = RoleManifest::new(metadata, spec);
 
     // What follows judges the manifest as it will be read back, not the way in which it was made.
     let copy = manifest.read_back();

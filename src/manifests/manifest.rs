@@ -5,17 +5,17 @@ use std::sync::{Arc, OnceLock};
 
 use compact_str::CompactString;
 
-use super::flaws::{self, Flaw};
+use super::file_error::Unlocated;
 use super::limits::AliasBudget;
 use super::parse::{self, Tree};
-use super::problem::Fault;
+use super::preflight::{self, PreflightError};
 use super::source::{Location, Source};
 use super::tree::{Entry, Node, Value};
 use crate::model::Kind;
 
 /// One Kubernetes object of any kind. A field that is absent, empty or not text is `None`.
 #[derive(Debug)]
-pub struct Object {
+pub struct Manifest {
     /// Its `apiVersion`.
     pub api_version: Option<CompactString>,
     /// Its `kind`.
@@ -30,21 +30,21 @@ pub struct Object {
     pub generate_name: Option<CompactString>,
     /// The object as kubectl would send it.
     pub json: String,
-    document: Arc<Document>,
+    document: Arc<YamlDocument>,
     span: Range<usize>,
     /// Its index in the `items` of each list around it.
     route: Vec<usize>,
-    flaws: Vec<Flaw>,
+    preflight_errors: Vec<PreflightError>,
 }
 
 #[derive(Debug)]
-struct Document {
+struct YamlDocument {
     source: Arc<Source>,
     range: Range<usize>,
     root: OnceLock<Option<Node>>,
 }
 
-impl Object {
+impl Manifest {
     /// The name of the file that holds it, or `<stdin>`.
     pub fn file(&self) -> &str {
         self.document.source.name()
@@ -61,12 +61,12 @@ impl Object {
     }
 
     /// What would stop it before any webhook, and where. Kinds that rolegate does not know have none.
-    pub fn flaws(&self) -> impl ExactSizeIterator<Item = (&Flaw, Location)> {
-        self.flaws.iter().map(|flaw| (flaw, self.document.source.locate(flaw.span.clone())))
+    pub fn preflight_errors(&self) -> impl ExactSizeIterator<Item = (&PreflightError, Location)> {
+        self.preflight_errors.iter().map(|flaw| (flaw, self.document.source.locate(flaw.span.clone())))
     }
 
     fn find(&self, path: &str, prefer_key: bool) -> Location {
-        let Document { source, range, root } = &*self.document;
+        let YamlDocument { source, range, root } = &*self.document;
         let root = root.get_or_init(|| {
             let mut budget = AliasBudget::for_file(source.text().len());
             parse::document(source.text(), range.clone(), &mut budget).ok().map(|tree| tree.root)
@@ -82,29 +82,29 @@ pub fn read(
     source: &Arc<Source>,
     range: Range<usize>,
     budget: &mut AliasBudget,
-    objects: &mut Vec<Object>,
-) -> Result<(), Fault> {
+    objects: &mut Vec<Manifest>,
+) -> Result<(), Unlocated> {
     let tree = parse::document(source.text(), range.clone(), budget)?;
     if let Some(item) =
         tree.root.items().iter().find(|item| item.get("kind").and(item.get("apiVersion")).is_some())
     {
         let message =
             "kubectl does not read a bare list of objects; separate them with `---`, or use `kind: List`";
-        return Err(Fault::new(item.span.clone(), message));
+        return Err(Unlocated::new(item.span.clone(), message));
     }
-    let document = Arc::new(Document { source: Arc::clone(source), range, root: OnceLock::new() });
+    let document = Arc::new(YamlDocument { source: Arc::clone(source), range, root: OnceLock::new() });
     Collector { tree: &tree, document, objects }.collect(&tree.root, Vec::new())
 }
 
 struct Collector<'a> {
     tree: &'a Tree,
-    document: Arc<Document>,
-    objects: &'a mut Vec<Object>,
+    document: Arc<YamlDocument>,
+    objects: &'a mut Vec<Manifest>,
 }
 
 impl Collector<'_> {
     /// kubectl applies the `items` of any kind and kustomize only those of a `…List`, so both readings are kept.
-    fn collect(&mut self, node: &Node, route: Vec<usize>) -> Result<(), Fault> {
+    fn collect(&mut self, node: &Node, route: Vec<usize>) -> Result<(), Unlocated> {
         let listed_kind = node.text("kind").and_then(|kind| kind.strip_suffix("List"));
         let items = node.get("items").filter(|_| listed_kind.is_some() || route.is_empty());
         if listed_kind.is_none() && node.get("kind").or(node.get("apiVersion")).is_some() {
@@ -113,7 +113,7 @@ impl Collector<'_> {
         if let Some(items) =
             items.filter(|items| listed_kind.is_some() && !matches!(items.value, Value::List(_)))
         {
-            return Err(Fault::new(
+            return Err(Unlocated::new(
                 items.span.clone(),
                 "`items` must be a list; start each object with `- `",
             ));
@@ -126,15 +126,15 @@ impl Collector<'_> {
         Ok(())
     }
 
-    fn push(&mut self, node: &Node, route: Vec<usize>) -> Result<(), Fault> {
-        let json =
-            serde_json::to_string(node).map_err(|error| Fault::new(node.span.clone(), error.to_string()))?;
+    fn push(&mut self, node: &Node, route: Vec<usize>) -> Result<(), Unlocated> {
+        let json = serde_json::to_string(node)
+            .map_err(|error| Unlocated::new(node.span.clone(), error.to_string()))?;
         let metadata = |key| node.get("metadata")?.text(key).map(Into::into);
         let repeated = &self.tree.repeated_keys;
         let from = |offset| repeated.partition_point(|key| key.start < offset);
         let repeated = repeated.get(from(node.span.start)..from(node.span.end)).unwrap_or_default();
-        let (known_kind, flaws) = flaws::inspect(node, repeated);
-        self.objects.push(Object {
+        let (known_kind, preflight_errors) = preflight::inspect(node, repeated);
+        self.objects.push(Manifest {
             api_version: node.text("apiVersion").map(Into::into),
             kind: node.text("kind").map(Into::into),
             namespace: metadata("namespace"),
@@ -144,7 +144,7 @@ impl Collector<'_> {
             document: Arc::clone(&self.document),
             span: node.span.clone(),
             route,
-            flaws,
+            preflight_errors,
             known_kind,
         });
         Ok(())

@@ -33,9 +33,9 @@ const MOST: usize = 100;
 
 /// Something wrong with an object outside what admission rules see.
 #[derive(Debug, Clone)]
-pub struct Flaw {
+pub struct PreflightError {
     /// What sort of thing.
-    pub sort: FlawSort,
+    pub sort: PreflightCause,
     /// The field, written as a finding's path. Empty for a repeated key.
     pub path: String,
     /// The cause and its fix. Text from the file is escaped.
@@ -43,9 +43,9 @@ pub struct Flaw {
     pub(super) span: Range<usize>,
 }
 
-/// The sorts of [`Flaw`].
+/// The sorts of [`PreflightError`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FlawSort {
+pub enum PreflightCause {
     /// The API server refuses it.
     Malformed,
     /// The API server refuses it at kubectl's request, and otherwise drops the field.
@@ -55,39 +55,44 @@ pub enum FlawSort {
 }
 
 /// The kind of `object` if rolegate knows it, and its flaws if it is or was meant to be of such a kind.
-pub fn inspect(object: &Node, repeated_keys: &[Range<usize>]) -> (Option<Kind>, Vec<Flaw>) {
-    let mut inspector = Inspector { object, flaws: Vec::new() };
+pub fn inspect(object: &Node, repeated_keys: &[Range<usize>]) -> (Option<Kind>, Vec<PreflightError>) {
+    let mut inspector = Inspector { object, preflight_errors: Vec::new() };
     let kind = inspector.kind();
     if let Some(kind) = kind {
-        if kind.is_judged() {
+        if crate::model::JudgedKind::of(kind).is_some() {
             inspector.fields(object, "", TOP_FIELDS);
         }
         inspector.metadata(kind);
         let message = "this key appears twice; kubectl keeps only the last and kustomize refuses the file, so remove one";
-        inspector.flaws.extend(repeated_keys.iter().take(MOST).map(|span| Flaw {
-            sort: FlawSort::RepeatedKey,
+        inspector.preflight_errors.extend(repeated_keys.iter().take(MOST).map(|span| PreflightError {
+            sort: PreflightCause::RepeatedKey,
             path: String::new(),
             message: message.to_owned(),
             span: span.clone(),
         }));
     }
-    (kind, inspector.flaws)
+    (kind, inspector.preflight_errors)
 }
 
 struct Inspector<'a> {
     object: &'a Node,
-    flaws: Vec<Flaw>,
+    preflight_errors: Vec<PreflightError>,
 }
 
 impl Inspector<'_> {
-    fn note(&mut self, sort: FlawSort, path: &str, span: Range<usize>, message: String) {
-        if self.flaws.len() < MOST {
-            self.flaws.push(Flaw { sort, path: path.trim_start_matches('.').to_owned(), message, span });
+    fn note(&mut self, sort: PreflightCause, path: &str, span: Range<usize>, message: String) {
+        if self.preflight_errors.len() < MOST {
+            self.preflight_errors.push(PreflightError {
+                sort,
+                path: path.trim_start_matches('.').to_owned(),
+                message,
+                span,
+            });
         }
     }
 
     fn malformed(&mut self, path: &str, message: String) {
-        self.note(FlawSort::Malformed, path, self.object.span_of(path, false), message);
+        self.note(PreflightCause::Malformed, path, self.object.span_of(path, false), message);
     }
 
     fn kind(&mut self) -> Option<Kind> {
@@ -106,7 +111,7 @@ impl Inspector<'_> {
             return None;
         }
         let mut of_group = Kind::VARIANTS.iter().filter(|kind| kind.group() == group);
-        if written.is_empty() && of_group.clone().any(|kind| kind.is_judged()) {
+        if written.is_empty() && of_group.clone().any(|kind| crate::model::JudgedKind::of(*kind).is_some()) {
             self.malformed("kind", "is missing; add it".to_owned());
         } else if let Some(kind) = of_group.find(|kind| within_edits(written, kind.name(), 2)) {
             self.malformed("kind", format!("{} is not a kind; did you mean \"{kind}\"?", Quoted(written)));
@@ -120,7 +125,12 @@ impl Inspector<'_> {
             let names: Dictionary = known.iter().copied().collect();
             let advice = names.nearest(key).or("check its indentation, or remove it");
             let message = format!("{} is not a field here{advice}", Quoted(key));
-            self.note(FlawSort::UnknownField, &format!("{path}{}", Key(key)), key_span.clone(), message);
+            self.note(
+                PreflightCause::UnknownField,
+                &format!("{path}{}", Key(key)),
+                key_span.clone(),
+                message,
+            );
         }
     }
 
@@ -208,7 +218,7 @@ impl Inspector<'_> {
             self.key(entry, &entry.key, path);
             if let Some(value) = self.text(&entry.node, path).filter(|value| !labels::is_value(value)) {
                 let message = format!("{} cannot be a label's value; use {WORD}", Quoted(value));
-                self.note(FlawSort::Malformed, &path(), entry.node.span.clone(), message);
+                self.note(PreflightCause::Malformed, &path(), entry.node.span.clone(), message);
             }
         }
     }
@@ -233,14 +243,14 @@ impl Inspector<'_> {
                 "{} cannot be a key; after an optional domain and \"/\", use {WORD}",
                 Quoted(&entry.key)
             );
-            self.note(FlawSort::Malformed, &path(), entry.key_span.clone(), message);
+            self.note(PreflightCause::Malformed, &path(), entry.key_span.clone(), message);
         }
     }
 
     fn text<'n>(&mut self, node: &'n Node, path: impl Fn() -> String) -> Option<&'n str> {
         if !matches!(node.value, Value::String(_) | Value::Null) {
             let message = format!("must be a string, but is read as {}; quote it", node.value.describe());
-            self.note(FlawSort::Malformed, &path(), node.span.clone(), message);
+            self.note(PreflightCause::Malformed, &path(), node.span.clone(), message);
         }
         node.as_str()
     }

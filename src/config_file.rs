@@ -56,16 +56,16 @@ impl ConfigFile {
         self.current.load_full()
     }
 
-    pub(super) fn reload_failures(&self) -> u64 {
+    pub(crate) fn reload_failures(&self) -> u64 {
         self.failures.load(Relaxed)
     }
 
-    pub(super) fn reload_failing(&self) -> bool {
+    pub(crate) fn reload_failing(&self) -> bool {
         self.is_failing.load(Relaxed)
     }
 
     /// Follows the file for ever, on the calling thread.
-    pub(super) fn follow(&self) {
+    pub(crate) fn follow(&self) {
         let Some(path) = &self.path else { return };
         let (mut previous, mut handled) = (None, None);
         loop {

@@ -21,13 +21,13 @@ pub fn break_commands(text: &str, stand_in: &str) -> String {
 
 /// Escapes a runner's commands. Users' text with a bracket in it is always quoted, so the escape reads as
 /// the same character.
-pub fn inert(text: &str) -> String {
+pub fn escape_commands(text: &str) -> String {
     break_commands(text, r"\u005b")
 }
 
 /// Indented JSON. `serde_json` escapes only ASCII controls, and terminals act on others too.
-pub fn inert_json(value: &impl Serialize) -> serde_json::Result<String> {
-    let json = inert(&serde_json::to_string_pretty(value)?);
+pub fn escaped_json(value: &impl Serialize) -> serde_json::Result<String> {
+    let json = escape_commands(&serde_json::to_string_pretty(value)?);
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
         if character <= '~' || prints(character) {

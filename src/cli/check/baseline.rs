@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::catalog::{self, Catalog};
 use crate::cli::report::note;
-use crate::manifests::{self, Object, Problem};
+use crate::manifests::{self, FileError, Manifest};
 use crate::model::{AnyObject, Kind};
 use crate::text::{Listed, Quoted, Text};
 
@@ -21,22 +21,22 @@ pub struct Names {
 
 impl Names {
     /// The API server drops the namespace of a kind that has none.
-    pub fn namespace(&self, object: &Object) -> Option<Text> {
+    pub fn namespace(&self, object: &Manifest) -> Option<Text> {
         let written = object.namespace.as_ref().or(self.default_namespace.as_ref());
         written.filter(|_| object.known_kind.is_some_and(Kind::is_namespaced)).cloned()
     }
 
-    fn identity(&self, object: &Object) -> Option<Identity> {
+    fn identity(&self, object: &Manifest) -> Option<Identity> {
         let namespace = self.namespace(object).unwrap_or_default();
         Some((object.known_kind?, catalog::id(&namespace, object.name.as_ref()?)))
     }
 }
 
 /// The objects as they were before the change.
-pub struct Base(HashMap<Identity, Object>);
+pub struct Base(HashMap<Identity, Manifest>);
 
 impl Base {
-    pub fn read(paths: &[PathBuf], names: &Names) -> Result<Self, Problem> {
+    pub fn read(paths: &[PathBuf], names: &Names) -> Result<Self, FileError> {
         let read = manifests::read(paths);
         for problem in read.problems {
             // The change that mends a broken file must be able to pass.
@@ -53,12 +53,12 @@ impl Base {
         Ok(base)
     }
 
-    pub fn before(&self, object: &Object, names: &Names) -> Option<&Object> {
+    pub fn before(&self, object: &Manifest, names: &Names) -> Option<&Manifest> {
         self.0.get(&names.identity(object)?)
     }
 
     /// The objects that `checked` no longer has, by kind and name.
-    pub fn missing_from(&self, checked: &[Object], names: &Names) -> Vec<&Object> {
+    pub fn missing_from(&self, checked: &[Manifest], names: &Names) -> Vec<&Manifest> {
         let kept: HashSet<_> = checked.iter().filter_map(|object| names.identity(object)).collect();
         let mut missing = Vec::from_iter(self.0.iter().filter(|(identity, _)| !kept.contains(identity)));
         missing.sort_unstable_by_key(|(identity, _)| *identity);
@@ -67,7 +67,7 @@ impl Base {
 }
 
 /// Makes `catalog` what it will be after the change. Rights stay as they were, or a change could vouch for itself.
-pub fn apply(catalog: &mut Catalog, checked: &[Object], deleted: &[&Object], names: &Names) {
+pub fn apply(catalog: &mut Catalog, checked: &[Manifest], deleted: &[&Manifest], names: &Names) {
     if !catalog.exists() {
         return;
     }
@@ -79,7 +79,7 @@ pub fn apply(catalog: &mut Catalog, checked: &[Object], deleted: &[&Object], nam
         .par_iter()
         .filter_map(|object| Some((names.identity(object)?, object, object.decode()?)))
         .collect();
-    let mut seen: HashMap<Identity, &Object> = HashMap::default();
+    let mut seen: HashMap<Identity, &Manifest> = HashMap::default();
     let mut contested = Vec::new();
     for (identity, object, mut decoded) in decoded {
         if seen.insert(identity.clone(), object).is_some_and(|earlier| earlier.json != object.json) {

@@ -1,0 +1,1 @@
+//! What ClusterPulse shows, and what a change adds to it.
