@@ -1,21 +1,31 @@
-//! ClusterPulse's MetricSource.
+//! ClusterPulse's MetricSource, which defines a custom resource type.
+
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::record::record;
-use super::{List, Object};
+use super::{Choice, List, Object, Vocabulary};
 use crate::text::Text;
 
 /// A MetricSource.
 pub type MetricSource = Object<SourceSpec>;
 
-/// The part of a MetricSource that policies depend on.
+/// The part of a MetricSource that decides what a policy shows.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SourceSpec {
     source: Source,
+    fields: List<SourceField>,
+    computed: List<SourceField>,
     rbac: Rbac,
     aggregations: List<Aggregation>,
 }
 
-record!(open SourceSpec { "source" => source, "rbac" => rbac, "aggregations" => aggregations });
+record!(open SourceSpec {
+    "source" => source,
+    "fields" => fields,
+    "computed" => computed,
+    "rbac" => rbac,
+    "aggregations" => aggregations,
+});
 
 impl SourceSpec {
     /// The name by which policies refer to it, if it has one.
@@ -23,9 +33,29 @@ impl SourceSpec {
         Some(self.rbac.type_name.as_str()).filter(|name| !name.is_empty())
     }
 
-    /// The fields that a policy may filter by.
+    /// The fields that it says a policy may filter by. ClusterPulse itself never reads this list.
     pub fn filterable_fields(&self) -> &[Text] {
         &self.rbac.filterable_fields
+    }
+
+    /// `fields`: the values that it extracts from each resource.
+    pub fn extracted_fields(&self) -> &[SourceField] {
+        &self.fields
+    }
+
+    /// The names of the fields that it extracts or computes.
+    pub fn field_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.fields.iter().chain(&self.computed).map(|field| field.name.as_str())
+    }
+
+    /// The type of the field `name`, or `None` if the field is neither extracted nor computed.
+    pub fn field_type(&self, name: &str) -> Option<FieldType> {
+        // Values are stored by name in this order, so the last definition replaces the others.
+        let type_in = |fields: &[SourceField], default| {
+            let field = fields.iter().rfind(|field| field.name == name)?;
+            Some(field.value_type.known().unwrap_or(default))
+        };
+        type_in(&self.computed, FieldType::Float).or_else(|| type_in(&self.fields, FieldType::String))
     }
 
     /// The names of its aggregations.
@@ -33,23 +63,64 @@ impl SourceSpec {
         self.aggregations.iter().map(|aggregation| aggregation.name.as_str())
     }
 
-    /// Whether aggregations are recomputed from the resources that a user can see.
+    /// Returns true if aggregations are recomputed from the resources that a user can see.
     pub fn recomputes_aggregations(&self) -> bool {
         self.rbac.filter_aggregations.unwrap_or(true)
     }
 
-    /// Whether the resources that it collects have no namespace.
+    /// Returns true if the resources that it collects have no namespace.
     pub fn is_cluster_scoped(&self) -> bool {
         self.source.scope == "Cluster"
+    }
+
+    /// The `apiVersion` and `kind` of the resources that it collects.
+    pub fn collected_kind(&self) -> (&str, &str) {
+        (&self.source.api_version, &self.source.kind)
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Source {
+    api_version: Text,
+    kind: Text,
     scope: Text,
 }
 
-record!(open Source { "scope" => scope });
+record!(open Source { "apiVersion" => api_version, "kind" => kind, "scope" => scope });
+
+/// One of `fields` or `computed`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SourceField {
+    /// The name by which filters and aggregations refer to it.
+    pub name: Text,
+    /// Where the value is in the resource. It is empty for a computed field.
+    pub path: Text,
+    value_type: Choice<FieldType>,
+}
+
+record!(open SourceField { "name" => name, "path" => path, "type" => value_type });
+
+/// What ClusterPulse converts a field's value to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "camelCase")]
+pub enum FieldType {
+    /// Text.
+    String,
+    /// A whole number.
+    Integer,
+    /// Any number.
+    Float,
+    /// `true` or `false`.
+    Boolean,
+    /// A Kubernetes quantity, as a whole number of bytes or millicores.
+    Quantity,
+    /// An RFC 3339 time, kept as text.
+    Timestamp,
+    /// The length of a list or a map.
+    ArrayLength,
+}
+
+impl Vocabulary for FieldType {}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Rbac {

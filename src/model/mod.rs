@@ -30,7 +30,7 @@ pub use function_resource::{
 };
 pub use judged_kind::{JudgedKind, ReadLabels, Registration};
 pub use kind::Kind;
-pub use metric_source::{MetricSource, SourceSpec};
+pub use metric_source::{FieldType, MetricSource, SourceField, SourceSpec};
 pub use object::{AnyObject, Metadata, Object, ObjectRef, Principal, User, id};
 pub use path::{FieldPath, Path, Step};
 pub use policy::{

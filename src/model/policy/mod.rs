@@ -10,7 +10,7 @@ pub use self::resources::{
     Aggregations, BuiltInType, FilterLists, Filters, Resources, TypeAccess, Visibility,
 };
 use super::record::record;
-use super::{Choice, List, Moment, Object, Principal, Validity, Vocabulary};
+use super::{Choice, List, Moment, Object, Path, Principal, Validity, Vocabulary};
 use crate::text::Text;
 
 /// A MonitorAccessPolicy.
@@ -35,6 +35,9 @@ record!(closed PolicySpec {
 });
 
 impl PolicySpec {
+    /// `spec.scope.clusters`, which holds `default` and `rules`.
+    pub const CLUSTERS_PATH: Path<'static> = Path::SPEC.field("scope").field("clusters");
+
     /// Whether the effect is `effect`.
     pub fn is(&self, effect: Effect) -> bool {
         self.access.effect.is(effect)

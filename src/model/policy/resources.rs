@@ -137,6 +137,13 @@ pub struct FilterLists {
 
 record!(closed FilterLists { "allowed" => allowed, "denied" => denied });
 
+impl FilterLists {
+    /// Returns true if both lists are empty.
+    pub fn is_empty(&self) -> bool {
+        self.allowed.is_empty() && self.denied.is_empty()
+    }
+}
+
 /// Which aggregations of a custom type are shown.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Aggregations {

@@ -1,0 +1,105 @@
+//! What one policy says about a cluster, or about one type on it.
+
+use super::Selection;
+use crate::model::{
+    BuiltInType, ClusterDefault, ClusterRule, Effect, FieldPath, Policy, PolicySpec, TypeAccess, Visibility,
+};
+
+/// What is asked about. ClusterPulse looks each of the three up in a different way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic<'a> {
+    /// The cluster itself.
+    Cluster,
+    /// A type that ClusterPulse always collects.
+    BuiltIn(BuiltInType),
+    /// A type that a MetricSource defines.
+    Custom(&'a str),
+}
+
+impl<'a> Topic<'a> {
+    /// The type that a policy calls `name`.
+    pub fn of_type(name: &'a str) -> Self {
+        name.parse().map_or(Self::Custom(name), Self::BuiltIn)
+    }
+}
+
+/// The part of a policy that ends ClusterPulse's search, unless an earlier policy has ended it.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim<'a> {
+    /// The policy.
+    pub policy: &'a Policy,
+    /// The position of the rule, or `None` if the claim comes from `default: allow`.
+    pub rule: Option<usize>,
+    /// The rule's entry for the type and its position, if the rule lists the type.
+    pub entry: Option<(usize, &'a TypeAccess)>,
+}
+
+/// How much a [`Claim`] shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shown<'a> {
+    /// Nothing.
+    Nothing,
+    /// Everything.
+    Everything,
+    /// The resources that pass the entry's conditions, and the aggregations that it lets through.
+    Through(&'a TypeAccess),
+}
+
+impl<'a> Claim<'a> {
+    /// The policy's priority.
+    pub fn priority(self) -> i64 {
+        self.policy.spec.identity.priority
+    }
+
+    /// Returns true if the policy is a Deny.
+    pub fn denies(self) -> bool {
+        self.policy.spec.is(Effect::Deny)
+    }
+
+    /// The field that makes the claim: the entry, or else the rule, or else `default`.
+    pub fn path(self) -> FieldPath {
+        let clusters = PolicySpec::CLUSTERS_PATH;
+        match (self.rule, self.entry) {
+            (None, _) => clusters.field("default").into(),
+            (Some(rule), None) => clusters.entry("rules", rule).into(),
+            (Some(rule), Some((entry, _))) => clusters.entry("rules", rule).entry("resources", entry).into(),
+        }
+    }
+
+    /// How much it shows if it decides. ClusterPulse never checks `permissions`.
+    pub fn shown(self) -> Shown<'a> {
+        match self.entry {
+            _ if self.denies() => Shown::Nothing,
+            None => Shown::Everything,
+            Some((_, entry)) if entry.visibility.is(Visibility::None) => Shown::Nothing,
+            Some((_, entry)) => Shown::Through(entry),
+        }
+    }
+}
+
+impl<'a> Selection<'a> {
+    /// What the policy says about `topic`, or `None` if it leaves that to the policies below it.
+    pub fn claim(&self, topic: Topic<'_>) -> Option<Claim<'a>> {
+        let policy = self.policy;
+        let effect = policy.spec.access.effect.known()?;
+        let mut rules =
+            self.rules.iter().filter_map(|index| Some((*index, policy.spec.rules().get(*index)?)));
+        let claim = |rule, entry| Claim { policy, rule, entry };
+        let entries = |rule: &'a ClusterRule| rule.resources.types.iter().enumerate();
+        match topic {
+            // No page of ClusterPulse looks up the entry for pods, so it never restricts anything.
+            Topic::Cluster | Topic::BuiltIn(BuiltInType::Pods) => Some(claim(Some(rules.next()?.0), None)),
+            Topic::BuiltIn(built_in) => match rules.next() {
+                Some((index, rule)) => {
+                    Some(claim(Some(index), entries(rule).rfind(|(_, it)| it.name == <&str>::from(built_in))))
+                }
+                None => policy.spec.cluster_default().is(ClusterDefault::Allow).then(|| claim(None, None)),
+            },
+            Topic::Custom(name) => rules.find_map(|(index, rule)| {
+                let decides = |it: &TypeAccess| effect == Effect::Deny || !it.visibility.is(Visibility::None);
+                let entry = entries(rule).find(|(_, it)| it.name == name && decides(it))?;
+                Some(claim(Some(index), Some(entry)))
+            }),
+        }
+    }
+}
