@@ -1,11 +1,12 @@
 //! Translates a pattern for `regex-automata`, and runs it.
 
 use regex_automata::nfa::thompson::pikevm::PikeVM;
-use regex_automata::nfa::thompson::{Compiler, Config, WhichCaptures};
+use regex_automata::nfa::thompson::{Compiler, Config, NFA, WhichCaptures};
 use regex_automata::{Anchored, Input};
-use regex_syntax::hir::{Class, Dot, Hir, Repetition};
+use regex_syntax::hir::{Class, ClassUnicode, Hir, Repetition};
 
 use super::SyntaxError;
+use super::alphabet::{Alphabet, NAME_RANGES};
 use super::class::members_of;
 use super::parser::{self, Atom, Builder};
 use super::scanner::Count;
@@ -16,14 +17,7 @@ pub(super) struct Automaton(PikeVM);
 
 impl Automaton {
     pub fn build(source: &str) -> Option<Self> {
-        let pattern = parser::parse(source, &mut Translator).ok()?.into_hir();
-        // The engine's own search advances by bytes, and would find `\B` inside a character.
-        let skipped = repetition(Hir::dot(Dot::AnyChar), Count { min: 0, max: None });
-        let nfa = Compiler::new()
-            .configure(Config::new().utf8(false).which_captures(WhichCaptures::Implicit))
-            .build_from_hir(&Hir::concat(vec![skipped, pattern]))
-            .ok()?;
-        PikeVM::new_from_nfa(nfa).ok().map(Self)
+        PikeVM::new_from_nfa(nfa_of(source, Alphabet::Bytes)?).ok().map(Self)
     }
 
     pub fn is_match(&self, text: &str) -> bool {
@@ -31,7 +25,25 @@ impl Automaton {
     }
 }
 
-struct Translator;
+/// An NFA that, in an anchored search, finds the pattern anywhere in a text that is written in `alphabet`.
+pub(super) fn nfa_of(source: &str, alphabet: Alphabet) -> Option<NFA> {
+    let characters = match alphabet {
+        Alphabet::Names => members_of(NAME_RANGES.map(|(first, last)| (first.into(), last.into())), false),
+        Alphabet::Bytes => members_of([(0, char::MAX.into())], false),
+    };
+    // The engine's own search advances by bytes, and would find `\B` inside a character.
+    let skipped = repetition(Hir::class(Class::Unicode(characters.clone())), Count { min: 0, max: None });
+    let pattern = parser::parse(source, &mut Translator { characters }).ok()?.into_hir();
+    Compiler::new()
+        .configure(Config::new().utf8(false).which_captures(WhichCaptures::Implicit))
+        .build_from_hir(&Hir::concat(vec![skipped, pattern]))
+        .ok()
+}
+
+struct Translator {
+    /// The characters that a text can hold. Every class is cut down to them.
+    characters: ClassUnicode,
+}
 
 /// Lists stay open while they grow, since `Hir` copies a list each time it is extended.
 enum Node {
@@ -54,16 +66,20 @@ impl Builder for Translator {
     type Node = Node;
 
     fn atom(&mut self, atom: Atom) -> Result<Node, SyntaxError> {
-        Ok(Node::Single(match atom {
-            Atom::Empty => Hir::empty(),
-            Atom::Literal { code, any_case } => {
-                Hir::class(Class::Unicode(members_of([(code, code)], any_case)))
+        const NEWLINE: u32 = b'\n' as u32;
+
+        let mut members = match atom {
+            Atom::Empty => return Ok(Node::Single(Hir::empty())),
+            Atom::Assertion(look) => return Ok(Node::Single(Hir::look(look))),
+            Atom::Literal { code, any_case } => members_of([(code, code)], any_case),
+            Atom::Dot { matches_newline: true } => self.characters.clone(),
+            Atom::Dot { matches_newline: false } => {
+                members_of([(0, NEWLINE - 1), (NEWLINE + 1, char::MAX.into())], false)
             }
-            Atom::Dot { matches_newline: true } => Hir::dot(Dot::AnyChar),
-            Atom::Dot { matches_newline: false } => Hir::dot(Dot::AnyCharExceptLF),
-            Atom::Class(class) => Hir::class(Class::Unicode(class.members())),
-            Atom::Assertion(look) => Hir::look(look),
-        }))
+            Atom::Class(class) => class.members(),
+        };
+        members.intersect(&self.characters);
+        Ok(Node::Single(Hir::class(Class::Unicode(members))))
     }
 
     fn repeat(&mut self, node: Node, count: Count) -> Result<Node, SyntaxError> {

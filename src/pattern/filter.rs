@@ -12,6 +12,12 @@ pub fn is_wildcard(entry: &str) -> bool {
     entry.contains(['*', '?'])
 }
 
+/// The regular expression that ClusterPulse makes of a wildcard entry. It escapes only the dot, so all other
+/// syntax keeps its meaning.
+pub(super) fn expression_of(entry: &str) -> String {
+    format!("^{}$", entry.replace('.', r"\.").replace('*', ".*").replace('?', "."))
+}
+
 /// A filter entry, compiled as ClusterPulse does it.
 #[derive(Clone, Debug)]
 pub struct Filter(Matcher);
@@ -39,9 +45,7 @@ impl Filter {
             let longest_retry = entry.split('*').skip(1).map(str::len).max().unwrap_or(0);
             Matcher::Plain { wildcard: WildMatch::new(entry), len: entry.len(), longest_retry }
         } else {
-            // ClusterPulse escapes the dot alone, so all other syntax stays live.
-            let body = entry.replace('.', r"\.").replace('*', ".*").replace('?', ".");
-            Matcher::Regex(Regex::parse(&format!("^{body}$"))?)
+            Matcher::Regex(Regex::parse(&expression_of(entry))?)
         }))
     }
 

@@ -21,6 +21,8 @@ const MAX_BUILD_STEPS: u64 = 200_000_000;
 
 // In steps of about 10 ns.
 const STEPS_TO_START_BUILDING: u64 = 10_000;
+const STEPS_TO_START_BUILDING_FOR_NAMES: u64 = 1_000;
+const STEPS_TO_CUT_RANGE: u64 = 10;
 const STEPS_TO_BUILD_STATE: u32 = 40;
 const STEPS_TO_BUILD_RANGE: u32 = 200;
 const STEPS_TO_FOLD_CHARACTER: u64 = 100;
@@ -31,6 +33,8 @@ const STEPS_TO_TRY_STATE: u64 = 3;
 pub(super) struct Cost {
     /// Steps to build the automaton, or `None` if it is too large to build.
     pub to_build: Option<u64>,
+    /// The same when its classes are first cut down to the characters of legal names.
+    pub to_build_for_names: Option<u64>,
     instructions: u64,
 }
 
@@ -38,14 +42,20 @@ impl Cost {
     pub fn of(source: &str) -> Result<Self, SyntaxError> {
         let mut totals = Totals::default();
         let whole = parser::parse(source, &mut totals)?;
+        let instructions = u64::from(whole.instructions);
+        let to_translate = totals.characters_to_fold * STEPS_TO_FOLD_CHARACTER + totals.items_moved;
         let to_build = STEPS_TO_START_BUILDING
             + u64::from(whole.steps_to_build)
-            + totals.characters_to_fold * STEPS_TO_FOLD_CHARACTER
             // Branches that are classes are merged one at a time.
-            + totals.choices * totals.ranges
-            + totals.items_moved;
-        let buildable = whole.build_height <= MAX_BUILD_HEIGHT && to_build <= MAX_BUILD_STEPS;
-        Ok(Self { to_build: buildable.then_some(to_build), instructions: whole.instructions.into() })
+            + totals.choices * totals.ranges;
+        let to_build_for_names = STEPS_TO_START_BUILDING_FOR_NAMES
+            + instructions * u64::from(STEPS_TO_BUILD_STATE)
+            + totals.ranges * STEPS_TO_CUT_RANGE;
+        let [to_build, to_build_for_names] = [to_build, to_build_for_names].map(|steps| {
+            Some(to_translate + steps)
+                .filter(|steps| whole.build_height <= MAX_BUILD_HEIGHT && *steps <= MAX_BUILD_STEPS)
+        });
+        Ok(Self { to_build, to_build_for_names, instructions })
     }
 
     /// At worst every state is tried at every byte, after clearing a table that grows with the automaton.

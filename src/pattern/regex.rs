@@ -2,8 +2,11 @@
 
 use std::sync::OnceLock;
 
+use regex_automata::nfa::thompson::NFA;
+
 use super::SyntaxError;
-use super::automaton::Automaton;
+use super::alphabet::Alphabet;
+use super::automaton::{Automaton, nfa_of};
 use super::measure::Cost;
 
 /// An expression that Go's `regexp.Compile` accepts.
@@ -36,5 +39,17 @@ impl Regex {
     /// An upper estimate of what the first match adds, in the same steps.
     pub fn setup_cost(&self) -> u64 {
         self.cost.to_build.unwrap_or(u64::MAX)
+    }
+
+    /// The steps that [`Self::nfa`] takes, or `None` if it must not be called.
+    pub(super) fn cost_to_build(&self, alphabet: Alphabet) -> Option<u64> {
+        match alphabet {
+            Alphabet::Names => self.cost.to_build_for_names,
+            Alphabet::Bytes => self.cost.to_build,
+        }
+    }
+
+    pub(super) fn nfa(&self, alphabet: Alphabet) -> Option<NFA> {
+        nfa_of(&self.source, alphabet)
     }
 }
