@@ -1,46 +1,126 @@
-//! Where a command's catalog comes from.
+//! Where a command's catalog comes from: files, or a cluster.
 
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::ensure;
 use strum::VariantArray;
+use tokio::runtime::Runtime;
 
+use super::report::note;
 use crate::catalog::{Catalog, State};
+use crate::cluster::connect::{ConnectError, Connection, GroupsError, openshift_groups};
 use crate::model::Kind;
 use crate::text::Listed;
 use crate::{cluster, manifests};
 
-/// The flags that name the other objects.
+/// The flags that say where the objects that rules look up are.
 #[derive(clap::Args)]
 pub struct Sources {
     /// File or folder with the objects that rules look up; may be repeated
     #[arg(long, value_name = "PATH")]
     pub catalog: Vec<PathBuf>,
-    /// Look those objects up in the cluster, through KUBECONFIG or the pod's service account
+    /// Look those objects up in the cluster that kubectl would use
     #[arg(long, conflicts_with = "catalog")]
     pub cluster: bool,
 }
 
+/// The flags that choose a cluster. They mean the same as in kubectl.
+#[derive(clap::Args, Default, PartialEq)]
+pub struct ClusterArgs {
+    /// The kubeconfig to use [default: $KUBECONFIG, then ~/.kube/config, then the pod's service account]
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The kubeconfig context to use [default: the current context]
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+}
+
 impl Sources {
-    /// The catalog as it is now. With neither flag, it knows of no kind.
+    /// Reads the catalog once. With neither `--catalog` nor `--cluster`, the catalog knows of no kind.
     pub fn load(&self) -> anyhow::Result<Catalog> {
-        if self.cluster {
-            block_on(async { Ok(cluster::snapshot(&connect().await?).await?) })
-        } else if self.catalog.is_empty() {
-            Ok(Catalog::default())
-        } else {
-            Ok(manifests::load_catalog(&self.catalog)?)
+        match self.open_cluster()? {
+            Some(reader) => reader.catalog(),
+            None => self.load_files(),
         }
+    }
+
+    /// Reads the files of `--catalog`, and never the cluster.
+    pub fn load_files(&self) -> anyhow::Result<Catalog> {
+        Ok(if self.catalog.is_empty() { Catalog::default() } else { manifests::load_catalog(&self.catalog)? })
+    }
+
+    /// Connects to the cluster if `--cluster` was given, for a command that reads more than the catalog.
+    pub fn open_cluster(&self) -> anyhow::Result<Option<ClusterReader>> {
+        ensure!(self.cluster || !self.names_a_cluster(), "--kubeconfig and --context need --cluster");
+        self.cluster.then(|| self.target().open()).transpose()
+    }
+
+    /// Returns true if `--kubeconfig` or `--context` was given.
+    pub fn names_a_cluster(&self) -> bool {
+        self.target() != ClusterArgs::default()
+    }
+
+    /// Finds the cluster without contacting it, for `serve`.
+    pub fn connection(&self) -> Result<Connection, ConnectError> {
+        self.target().connection()
+    }
+
+    fn target(&self) -> ClusterArgs {
+        ClusterArgs::default()
     }
 }
 
-/// Runs the one asynchronous step of a command that has no runtime.
-pub fn block_on<T>(step: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(step)
+impl ClusterArgs {
+    fn connection(&self) -> Result<Connection, ConnectError> {
+        Connection::find(self.kubeconfig.as_deref(), self.context.as_deref())
+    }
+
+    /// Connects to the cluster, and says on standard error which server it is.
+    pub fn open(&self) -> anyhow::Result<ClusterReader> {
+        let connection = self.connection()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let client = runtime.block_on(connection.client())?;
+        runtime.block_on(connection.confirm(&client))?;
+        note(format!("reading the cluster at {connection}"));
+        Ok(ClusterReader { connection, client, runtime })
+    }
+}
+
+/// A cluster that answered, for commands that have no async runtime. Every read shares one login.
+pub struct ClusterReader {
+    connection: Connection,
+    client: kube::Client,
+    runtime: Runtime,
+}
+
+impl ClusterReader {
+    /// Lists every kind once.
+    pub fn catalog(&self) -> anyhow::Result<Catalog> {
+        Ok(self.runtime.block_on(cluster::snapshot(&self.client))?)
+    }
+
+    /// Like [`Self::catalog`], but fails if the cluster has none of the vendors' CRDs. That is almost always
+    /// the wrong cluster, and an audit of it would pass without checking anything.
+    pub fn catalog_to_audit(&self) -> anyhow::Result<Catalog> {
+        let catalog = self.catalog()?;
+        let is_installed = |kind: &Kind| catalog.state(*kind) != State::Absent;
+        ensure!(
+            Kind::VARIANTS.iter().filter(|kind| kind.group() != Kind::ClusterRole.group()).any(is_installed),
+            "there is nothing to audit: {} has none of the CRDs of ACP or ClusterPulse; choose another cluster \
+             with --context or --kubeconfig",
+            self.connection
+        );
+        Ok(catalog)
+    }
+
+    /// Returns the OpenShift groups of `user`. An empty list means that they are in none.
+    pub fn groups_of(&self, user: &str) -> Result<Vec<String>, GroupsError> {
+        self.runtime.block_on(openshift_groups(&self.client, user))
+    }
 }
 
 pub async fn connect() -> anyhow::Result<kube::Client> {
-    cluster::connect().await.context("cannot find a cluster; set KUBECONFIG")
+    Ok(ClusterArgs::default().connection()?.client().await?)
 }
 
 /// Says which families of rules cannot run with `catalog`, if any.

@@ -1,5 +1,6 @@
 //! Everything that talks to the API server for a verdict: watches, live reads and access reviews.
 
+pub mod connect;
 mod json_text;
 mod live;
 mod store;
