@@ -2,11 +2,10 @@
 
 mod certificates;
 mod chart;
-mod image;
 mod lifecycle;
 mod monitoring;
-mod network;
 mod outage;
 mod rollout;
 mod shutdown;
 mod stand_in;
+mod user_namespaces;

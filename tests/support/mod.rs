@@ -36,5 +36,5 @@ pub use prometheus::Prometheus;
 pub use registration::{SERVICE_HOST, SERVICE_NAME, SERVICE_NAMESPACE};
 pub use review::{Answer, Review, rules_in};
 pub use rolegate::{Rolegate, RolegateBuilder, rolegate_command};
-pub use tools::{tool, tool_path};
+pub use tools::{require_many_descriptors, require_user_namespaces, tool, tool_path};
 pub use wait::{eventually, eventually_eq, wait_for};

@@ -1,4 +1,4 @@
-//! The kubelet's part: arguments, volumes and token, all taken from the stored Deployment.
+//! Stands in for the kubelet. The arguments, volumes and token of a pod all come from the stored Deployment.
 
 use serde_json::Value;
 
@@ -7,11 +7,10 @@ use super::{NAMESPACE, Release};
 use crate::support::{Process, Rolegate, rolegate_command};
 
 pub struct PodSpec {
-    /// The container's arguments, but for listen addresses, which are free ports on loopback.
-    pub arguments: Vec<String>,
+    /// The container's arguments. The listen addresses are replaced by free ports on loopback.
+    arguments: Vec<String>,
     /// The mounted files, by their path in the container.
-    pub files: Vec<(String, String)>,
-    pub token: String,
+    files: Vec<(String, String)>,
     kubeconfig: std::path::PathBuf,
 }
 
@@ -35,7 +34,7 @@ impl PodSpec {
         });
         let token = release.plane.service_account_token(NAMESPACE, text(&pod["serviceAccountName"]));
         let kubeconfig = release.plane.kubeconfig(&token);
-        Self { arguments: arguments.collect(), files: files.collect(), token, kubeconfig }
+        Self { arguments: arguments.collect(), files: files.collect(), kubeconfig }
     }
 
     /// Runs it as a plain process, its volumes in a folder beside its kubeconfig.

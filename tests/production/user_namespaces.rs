@@ -1,9 +1,10 @@
 //! The chart's listen addresses, in network namespaces of our own.
 
-use crate::support::{Rolegate, Scratch, run, tool};
+use crate::support::{Rolegate, Scratch, require_user_namespaces, run, tool};
 
 #[test]
 fn serves_ipv4_only_ipv6_only_and_dual_stack_pods() {
+    require_user_namespaces();
     for (setup, hosts) in [
         ("echo 1 > /proc/sys/net/ipv6/conf/all/disable_ipv6", &["127.0.0.1"][..]),
         ("ip address del 127.0.0.1/8 dev lo", &["[::1]"]),
