@@ -14,7 +14,7 @@ metadata:
   labels:
     app.kubernetes.io/name: rolegate
     app.kubernetes.io/instance: "rolegate"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -31,7 +31,7 @@ metadata:
   labels:
     app.kubernetes.io/name: rolegate
     app.kubernetes.io/instance: "rolegate"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -41,7 +41,7 @@ metadata:
   labels:
     app.kubernetes.io/name: rolegate
     app.kubernetes.io/instance: "rolegate"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 data:
   config.yaml: |
     mode: enforce
@@ -53,7 +53,7 @@ metadata:
   labels:
     app.kubernetes.io/name: rolegate
     app.kubernetes.io/instance: "rolegate"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [auth.alauda.io]
     resources: [roletemplates, functionresources, userbindings]
@@ -67,7 +67,10 @@ rules:
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
-  # No create: a configuration that was removed stays removed.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  # rolegate may not create them, so a configuration that was deleted stays deleted.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [rolegate]
@@ -80,7 +83,7 @@ metadata:
   labels:
     app.kubernetes.io/name: rolegate
     app.kubernetes.io/instance: "rolegate"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -98,9 +101,9 @@ metadata:
   labels:
     app.kubernetes.io/name: rolegate
     app.kubernetes.io/instance: "rolegate"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
-  # With a name, create allows only a server-side apply of that one Secret.
+  # Together with a name, `create` allows only a server-side apply of that one Secret.
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [rolegate-tls]
@@ -114,7 +117,7 @@ metadata:
   labels:
     app.kubernetes.io/name: rolegate
     app.kubernetes.io/instance: "rolegate"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -132,7 +135,7 @@ metadata:
   labels:
     app.kubernetes.io/name: rolegate
     app.kubernetes.io/instance: "rolegate"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   selector:
     app.kubernetes.io/name: rolegate
@@ -153,7 +156,7 @@ metadata:
   labels:
     app.kubernetes.io/name: rolegate
     app.kubernetes.io/instance: "rolegate"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 2
   minReadySeconds: 5
@@ -171,11 +174,11 @@ spec:
       labels:
         app.kubernetes.io/instance: rolegate
         app.kubernetes.io/name: rolegate
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
     spec:
       serviceAccountName: rolegate
       enableServiceLinks: false
-      # The delay, then the longest that an API server waits for a review.
+      # The shutdown delay, plus the longest time that an API server waits for a review.
       terminationGracePeriodSeconds: 40
       nodeSelector:
         kubernetes.io/os: linux
@@ -197,14 +200,12 @@ spec:
               app.kubernetes.io/name: rolegate
               app.kubernetes.io/instance: "rolegate"
       securityContext:
-        runAsGroup: 65532
         runAsNonRoot: true
-        runAsUser: 65532
         seccompProfile:
           type: RuntimeDefault
       containers:
         - name: rolegate
-          image: "rolegate:0.1.0"
+          image: "rolegate:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - serve
@@ -262,21 +263,21 @@ metadata:
   labels:
     app.kubernetes.io/name: rolegate
     app.kubernetes.io/instance: "rolegate"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 webhooks:
   - name: mutate.rolegate.internal
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    reinvocationPolicy: IfNeeded
     admissionReviewVersions: [v1]
     sideEffects: None
     matchPolicy: Equivalent
-    failurePolicy: Fail
-    timeoutSeconds: 10
     clientConfig:
       service:
         namespace: "rolegate-system"
         name: rolegate
         port: 443
         path: /mutate
-    reinvocationPolicy: IfNeeded
     rules:
       - apiGroups: [auth.alauda.io]
         apiVersions: [v1beta1]
@@ -289,7 +290,7 @@ webhooks:
         operations: [CREATE, UPDATE]
         scope: "*"
     matchConditions:
-      # Removing a finalizer works with the webhook down. Every other write gets its default labels.
+      # Removing a finalizer works while rolegate is down. Every other write gets its default labels.
       - name: more-than-a-finalizer-removal
         expression: >-
           request.operation != 'UPDATE'
@@ -305,14 +306,15 @@ metadata:
   labels:
     app.kubernetes.io/name: rolegate
     app.kubernetes.io/instance: "rolegate"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 webhooks:
+  # These kinds share one entry. An upgrade that added an entry would fail writes until a pod gave it a caBundle.
   - name: validate.rolegate.internal
+    failurePolicy: Fail
+    timeoutSeconds: 10
     admissionReviewVersions: [v1]
     sideEffects: None
     matchPolicy: Equivalent
-    failurePolicy: Fail
-    timeoutSeconds: 10
     clientConfig:
       service:
         namespace: "rolegate-system"
@@ -325,17 +327,58 @@ webhooks:
         resources: [roletemplates, functionresources]
         operations: [CREATE, UPDATE, DELETE]
         scope: "*"
+      # Deleting the other kinds is never intercepted, so that access can always be taken away.
+      - apiGroups: [auth.alauda.io]
+        apiVersions: [v1]
+        resources: [userbindings]
+        operations: [CREATE, UPDATE]
+        scope: "*"
       - apiGroups: [clusterpulse.io]
         apiVersions: [v1alpha1]
-        resources: [monitoraccesspolicies]
+        resources: [monitoraccesspolicies, metricsources]
         operations: [CREATE, UPDATE]
         scope: "*"
     matchConditions:
-      # Skips only updates that no rule judges: the spec and these two labels are as they were.
+      # An update is skipped only if it changes nothing that a rule reads.
       - name: changes-what-is-granted
         expression: >-
           request.operation != 'UPDATE'
           || (has(object.spec) ? [object.spec] : []) != (has(oldObject.spec) ? [oldObject.spec] : [])
-          || ['auth.cpaas.io/roletemplate.level', 'auth.cpaas.io/roletemplate.official'].exists(key,
+          || request.kind.kind == 'UserBinding' && (
+          (has(object.metadata.labels) ? [object.metadata.labels] : []) != (has(oldObject.metadata.labels) ? [oldObject.metadata.labels] : [])
+          || (has(object.metadata.annotations) ? [object.metadata.annotations] : []) != (has(oldObject.metadata.annotations) ? [oldObject.metadata.annotations] : []))
+          || request.kind.kind == 'RoleTemplate'
+          && ['auth.cpaas.io/roletemplate.level', 'auth.cpaas.io/roletemplate.official'].exists(key,
           (has(object.metadata.labels) && key in object.metadata.labels ? [object.metadata.labels[key]] : [])
           != (has(oldObject.metadata.labels) && key in oldObject.metadata.labels ? [oldObject.metadata.labels[key]] : []))
+  # This entry fails open and waits only briefly, because rolegate being down must never block Kubernetes' own RBAC.
+  - name: clusterroles.rolegate.internal
+    failurePolicy: Ignore
+    timeoutSeconds: 3
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    matchPolicy: Equivalent
+    clientConfig:
+      service:
+        namespace: "rolegate-system"
+        name: rolegate
+        port: 443
+        path: /validate
+    rules:
+      - apiGroups: [rbac.authorization.k8s.io]
+        apiVersions: [v1]
+        resources: [clusterroles]
+        operations: [CREATE, UPDATE]
+        scope: "*"
+    matchConditions:
+      # Roles select ClusterRoles by their labels.
+      - name: has-labels
+        expression: has(object.metadata.labels) && size(object.metadata.labels) > 0
+      - name: not-a-system-role
+        expression: "!object.metadata.name.startsWith('system:')"
+      - name: changes-what-is-granted
+        expression: >-
+          request.operation != 'UPDATE'
+          || (has(object.metadata.labels) ? [object.metadata.labels] : []) != (has(oldObject.metadata.labels) ? [oldObject.metadata.labels] : [])
+          || (has(object.rules) ? [object.rules] : []) != (has(oldObject.rules) ? [oldObject.rules] : [])
+          || (has(object.aggregationRule) ? [object.aggregationRule] : []) != (has(oldObject.aggregationRule) ? [oldObject.aggregationRule] : [])

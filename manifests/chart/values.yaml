@@ -12,11 +12,15 @@ image:
 config:
   mode: enforce
 
+# Write a Kubernetes Event on each stored object that breaks a rule.
+events: true
+
 logLevel: info
 replicas: 2
 shutdownDelaySeconds: 5
 extraArgs: []
 
+# The entry for ClusterRoles always fails open, and waits for at most 3 seconds.
 webhook:
   failurePolicy: Fail
   timeoutSeconds: 10
@@ -25,7 +29,7 @@ tls:
   # selfManaged, certManager or existingSecret
   source: selfManaged
   certManager:
-    # Empty: the chart adds a CA of its own.
+    # If this is empty, the chart adds a CA of its own.
     issuerRef: {}
   existingSecret:
     name: ""
@@ -56,10 +60,9 @@ resources:
   limits:
     memory: 512Mi
 
+# No user id is set here: the image has a numeric user, and OpenShift picks an id of its own.
 podSecurityContext:
   runAsNonRoot: true
-  runAsUser: 65532
-  runAsGroup: 65532
   seccompProfile:
     type: RuntimeDefault
 

@@ -1,5 +1,5 @@
 # For clusters without ClusterPulse's own definition. Never apply it over theirs.
-# rolegate reads these and does not judge them.
+# Fields are typed but have no enums or bounds, so that a bad value gets rolegate's explanation.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

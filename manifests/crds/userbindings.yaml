@@ -1,5 +1,5 @@
 # For clusters without Alauda's own definition. Never apply it over theirs.
-# rolegate reads these and does not judge them.
+# Nothing is required: a UserBinding can say everything in its labels and annotations, and have no `spec`.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

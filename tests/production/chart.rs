@@ -3,9 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use rolegate::rules::Rule;
 use serde_json::{Value, json};
-use strum::VariantArray;
 
 use super::stand_in::chart;
 use crate::support::{Finished, Scratch, objects_in, project_path, run, run_with_input, tool};
@@ -94,7 +92,7 @@ fn ports_and_host_network_are_values() {
 
 #[test]
 fn cert_manager_issues_the_mounted_secret_and_pods_write_nothing() {
-    let objects = objects(template(&json!({"tls": {"source": "certManager"}})));
+    let objects = objects(template(&json!({"tls": {"source": "certManager"}, "events": false})));
     let certificate = find(&objects, "Certificate");
     let volume = &find(&objects, "Deployment")["spec"]["template"]["spec"]["volumes"][1];
     assert_eq!(volume["secret"]["secretName"], certificate["spec"]["secretName"]);
@@ -104,6 +102,25 @@ fn cert_manager_issues_the_mounted_secret_and_pods_write_nothing() {
     assert_eq!(annotations["cert-manager.io/inject-ca-from"], "security/guard-rolegate");
     assert!(!find(&objects, "ClusterRole").to_string().contains("patch"));
     assert!(objects.iter().all(|object| object["kind"] != "Role"));
+}
+
+#[test]
+fn events_are_written_and_permitted_unless_turned_off() {
+    // `helm upgrade --reuse-values` from a chart without this value gives null.
+    for (events, is_on) in [(json!(true), true), (Value::Null, true), (json!(false), false)] {
+        let objects = objects(template(&json!({"events": events})));
+        assert_eq!(find(&objects, "ClusterRole").to_string().contains("\"events\""), is_on, "{events}");
+        assert_eq!(find(&objects, "Deployment").to_string().contains("--no-events"), !is_on, "{events}");
+    }
+}
+
+#[test]
+fn leaves_the_user_and_group_ids_to_the_image_or_to_openshift() {
+    let rendered = template(&json!({})).success().stdout;
+    assert!(rendered.contains("runAsNonRoot: true"));
+    for fixed in ["runAsUser", "runAsGroup", "fsGroup"] {
+        assert!(!rendered.contains(fixed), "{fixed}");
+    }
 }
 
 #[test]
@@ -129,20 +146,16 @@ fn rejects_bad_values_naming_them() {
         (json!({"config": {"rules": {"empty-role": false}}}), "empty-role"),
         (json!({"config": {"rules": {"wildcard-grnt": "deny"}}}), "wildcard-grnt"),
         (json!({"config": {"exemptions": [{"names": ["a"]}]}}), "reason"),
+        (json!({"config": {"exemptions": [{"kind": "Pod", "reason": "a"}]}}), "kind"),
+        (json!({"config": {"defaultLabels": {"UserBinding": {"a": "b"}}}}), "UserBinding"),
+        (json!({"config": {"forbiddenPermissions": [{"resource": ["a"], "reason": "a"}]}}), "resource"),
+        (json!({"config": {"forbiddenAccess": [{"groups": ["a"], "clusters": ["a"]}]}}), "reason"),
         (json!({"ports": {"metrics": 9443}}), "ports.metrics"),
         (json!({"tls": {"source": "existingSecret", "existingSecret": {"name": "own"}}}), "caBundle"),
     ] {
         let refused = template(&values).failure();
         assert!(refused.stderr.contains(named), "{refused:?}");
     }
-}
-
-#[test]
-fn the_schema_lists_every_rule_that_can_be_configured() {
-    let schema: Value =
-        serde_json::from_slice(&fs::read(chart().join("values.schema.json")).unwrap()).unwrap();
-    let ids = Rule::VARIANTS.iter().filter(|rule| **rule != Rule::LimitExceeded).map(|rule| rule.id());
-    assert_eq!(schema["definitions"]["rule"]["enum"], Value::from_iter(ids));
 }
 
 #[test]

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::stand_in::{MUTATE_FAILED, NAMESPACE, VALIDATE_FAILED, forbidden_role, role};
-use crate::support::objects::{LEVEL, OFFICIAL};
-use crate::support::{ControlPlane, Metrics, Port, Reply, eventually, objects_in, project_path};
+use super::stand_in::{MUTATE_FAILED, NAMESPACE, OWN_WRITES, Release, VALIDATE_FAILED, forbidden_role, role};
+use crate::support::objects::{LEVEL, OFFICIAL, cluster_role, permission};
+use crate::support::{Certificate, ControlPlane, Metrics, Port, Reply, eventually, objects_in, project_path};
 
 fn held(mut object: Value) -> Value {
     object["metadata"]["finalizers"] = json!(["example.com/hold"]);
@@ -19,6 +19,16 @@ fn labelled() -> Value {
     role
 }
 
+fn user_binding(name: &str) -> Value {
+    json!({"apiVersion": "auth.alauda.io/v1", "kind": "UserBinding", "metadata": {"name": name}})
+}
+
+fn selectable_cluster_role(name: &str) -> Value {
+    let mut role = cluster_role(name, json!([permission("", "pods", &["get"])]));
+    role["metadata"]["labels"] = json!({"team": "a"});
+    role
+}
+
 fn policy(namespace: &str) -> Value {
     held(json!({
         "apiVersion": "clusterpulse.io/v1alpha1", "kind": "MonitorAccessPolicy",
@@ -26,8 +36,8 @@ fn policy(namespace: &str) -> Value {
     }))
 }
 
-/// Installs with a Service that leads to a port of our own on which nothing listens.
-fn install_over(plane: &ControlPlane, existing: &[Value]) -> Port {
+/// Stores `existing`, which starts with a RoleTemplate. Then installs with a Service on whose port nothing listens.
+pub fn install_over(plane: &ControlPlane, existing: &[Value]) -> Port {
     plane.install_crds();
     for object in existing {
         plane.api().create(object).success();
@@ -105,38 +115,41 @@ fn pods_meet_the_restricted_pod_security_level() {
 }
 
 #[test]
-fn the_api_server_counts_failed_calls_as_the_alert_expects() {
+fn the_api_server_counts_failed_calls_as_the_alerts_expect() {
+    DOWN.0.api().dry_run().create(&selectable_cluster_role("unchecked")).success();
     let metrics = Metrics::parse(DOWN.0.api().get("/metrics").success().text);
     for name in ["mutate.rolegate.internal", "validate.rolegate.internal"] {
         let labels = [("name", name), ("error_type", "calling_webhook_error")];
         assert!(metrics.sum("apiserver_admission_webhook_rejection_count", &labels) > 0.0, "{name}");
     }
+    let labels = [("name", "clusterroles.rolegate.internal")];
+    assert!(metrics.sum("apiserver_admission_webhook_fail_open_count", &labels) > 0.0);
 }
 
-/// The mutating configuration goes first, so that the validating one's match condition is tried alone.
 #[test]
-fn nothing_judged_skips_validation_until_the_glass_is_broken() {
-    let plane = ControlPlane::start();
-    let _port = install_over(&plane, &[held(role("bare")), labelled()]);
-    let (api, kubectl) = (plane.api().dry_run(), plane.kubectl());
-    kubectl.run(&["delete", "mutatingwebhookconfiguration", "rolegate"]).success();
-    eventually("validation alone", || api.create(&role("new")).message().contains(VALIDATE_FAILED));
+fn with_rolegate_down_cluster_roles_are_written_bindings_deleted_and_the_chart_upgraded() {
+    let release = Release::prepare();
+    let (api, binding) = (release.plane.api(), held(user_binding("revoked")));
+    api.create(&binding).success();
+    release.helm(&["install", "--create-namespace"], &json!({}));
+    eventually("the webhook to be called", || {
+        api.dry_run().create(&user_binding("new")).message().contains(VALIDATE_FAILED)
+    });
 
-    let relabel = |labels: Value| json!({"metadata": {"finalizers": null, "labels": labels}});
-    for (name, patch) in [
-        ("bare", json!({"metadata": {"finalizers": null}, "spec": forbidden_role("")["spec"]})),
-        ("bare", json!({"metadata": {"finalizers": null}, "spec": null})),
-        ("bare", relabel(json!({OFFICIAL: "true"}))),
-        ("bare", relabel(json!({LEVEL: ""}))),
-        ("labelled", relabel(json!({LEVEL: "platform"}))),
-        ("labelled", relabel(json!({OFFICIAL: null}))),
-        ("labelled", relabel(Value::Null)),
-    ] {
-        assert_called(api.patch(&role(name), &patch), VALIDATE_FAILED);
-    }
-    api.patch(&role("labelled"), &relabel(json!({"team": "a"}))).success();
+    let role = selectable_cluster_role("written");
+    api.create(&role).success();
+    api.patch(&role, &json!({"rules": [permission("", "services", &["get"])]})).success();
+    api.delete(&role).success();
 
-    let both = "mutatingwebhookconfiguration,validatingwebhookconfiguration";
-    kubectl.run(&["delete", both, "rolegate", "--ignore-not-found"]).success();
-    eventually("a restore to pass", || plane.api().create(&forbidden_role("restored")).succeeded());
+    api.delete(&binding).success();
+    api.patch(&binding, &json!({"metadata": {"finalizers": null}})).success();
+    assert!(!api.exists(&binding));
+
+    // This changes the chart's own ClusterRole, which has labels, and both webhook configurations.
+    let (group, resource, name) = OWN_WRITES[1];
+    assert!(release.may("patch", group, resource, name));
+    let own = json!({"name": "own", "caBundle": Certificate::generate().ca_pem});
+    release.helm(&["upgrade"], &json!({"tls": {"source": "existingSecret", "existingSecret": own}}));
+    eventually("the new ClusterRole to apply", || !release.may("patch", group, resource, name));
+    release.uninstall();
 }

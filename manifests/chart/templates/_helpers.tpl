@@ -1,4 +1,4 @@
-{{/* Short enough for every suffix to fit in 63 characters. */}}
+{{/* The name is cut short enough for every suffix to fit in 63 characters. */}}
 {{- define "rolegate.name" -}}
 {{- contains "rolegate" .Release.Name | ternary .Release.Name (printf "%s-rolegate" .Release.Name) | trunc 53 | trimSuffix "-" -}}
 {{- end -}}
@@ -13,7 +13,7 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- end -}}
 
-{{/* Ends inside `labels`, so that a caller can add its own. */}}
+{{/* The text ends inside `labels`, so that a caller can add its own. */}}
 {{- define "rolegate.clusterMetadata" -}}
 name: {{ include "rolegate.name" . }}
 labels:
@@ -37,7 +37,12 @@ namespace: {{ .Release.Namespace | quote }}
 :{{ .Values.image.tag | default .Chart.AppVersion }}{{ with .Values.image.digest }}@{{ . }}{{ end -}}
 {{- end -}}
 
-{{/* Each source has a Secret of its own, so that a change of source never meets the other's data. */}}
+{{/* Not empty unless `events` is false. `helm upgrade --reuse-values` leaves out values that an older chart lacked. */}}
+{{- define "rolegate.writesEvents" -}}
+{{- if ne (toString .Values.events) "false" }}true{{ end -}}
+{{- end -}}
+
+{{/* Each source has its own Secret, so that after a change of source rolegate never reads the other source's data. */}}
 {{- define "rolegate.tlsSecret" -}}
 {{- if eq .Values.tls.source "existingSecret" -}}
 {{- required "set tls.existingSecret.name" .Values.tls.existingSecret.name -}}

@@ -6,15 +6,12 @@ annotations:
 {{- end }}
 {{- end -}}
 
-{{/* What both webhooks share. Takes the root context and "mutate" or "validate". */}}
-{{- define "rolegate.webhook" -}}
+{{/* How the API server calls rolegate. Takes the root context, and "mutate" or "validate". */}}
+{{- define "rolegate.webhookClient" -}}
 {{- $root := first . -}}
-name: {{ last . }}.rolegate.internal
 admissionReviewVersions: [v1]
 sideEffects: None
 matchPolicy: Equivalent
-failurePolicy: {{ $root.Values.webhook.failurePolicy }}
-timeoutSeconds: {{ $root.Values.webhook.timeoutSeconds }}
 clientConfig:
   service:
     namespace: {{ $root.Release.Namespace | quote }}
@@ -26,21 +23,7 @@ clientConfig:
   {{- end }}
 {{- end -}}
 
-{{/* Takes the operations on the two cluster-scoped kinds. Deleting a policy is never intercepted. */}}
-{{- define "rolegate.rules" -}}
-- apiGroups: [auth.alauda.io]
-  apiVersions: [v1beta1]
-  resources: [roletemplates, functionresources]
-  operations: [{{ . }}]
-  scope: "*"
-- apiGroups: [clusterpulse.io]
-  apiVersions: [v1alpha1]
-  resources: [monitoraccesspolicies]
-  operations: [CREATE, UPDATE]
-  scope: "*"
-{{- end -}}
-
-{{/* CEL: whether an update changes this field. Optional syntax would be shorter, but needs Kubernetes 1.29. */}}
+{{/* A CEL expression that is true if an update changes this field. The shorter `?.` syntax needs Kubernetes 1.29. */}}
 {{- define "rolegate.changes" -}}
 (has(object.{{ . }}) ? [object.{{ . }}] : []) != (has(oldObject.{{ . }}) ? [oldObject.{{ . }}] : [])
 {{- end -}}

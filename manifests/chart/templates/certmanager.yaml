@@ -13,7 +13,8 @@ spec:
     {{- .Values.tls.certManager.issuerRef | default (dict "name" $name) | toYaml | nindent 4 }}
 {{- if not .Values.tls.certManager.issuerRef }}
 ---
-# A self-signed leaf would change the caBundle at each renewal, ahead of the pods. A CA that keeps its key does not.
+# With a self-signed certificate, each renewal would change the caBundle before the pods had the new certificate.
+# A CA that keeps its key avoids that.
 apiVersion: cert-manager.io/v1
 kind: Issuer
 metadata:

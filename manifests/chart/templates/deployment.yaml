@@ -29,7 +29,7 @@ spec:
     spec:
       serviceAccountName: {{ $name }}
       enableServiceLinks: false
-      # The delay, then the longest that an API server waits for a review.
+      # The shutdown delay, plus the longest time that an API server waits for a review.
       terminationGracePeriodSeconds: {{ add .Values.shutdownDelaySeconds 35 }}
       {{- if .Values.hostNetwork }}
       hostNetwork: true
@@ -80,6 +80,9 @@ spec:
             {{- end }}
             {{- if .Values.tls.clientCA }}
             - --client-ca=/etc/rolegate/config/client-ca.crt
+            {{- end }}
+            {{- if not (include "rolegate.writesEvents" .) }}
+            - --no-events
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}

@@ -22,8 +22,13 @@ rules:
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
+  {{- if include "rolegate.writesEvents" . }}
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  {{- end }}
   {{- if $selfManaged }}
-  # No create: a configuration that was removed stays removed.
+  # rolegate may not create them, so a configuration that was deleted stays deleted.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [{{ $name }}]
@@ -49,7 +54,7 @@ kind: Role
 metadata:
   {{- include "rolegate.metadata" . | nindent 2 }}
 rules:
-  # With a name, create allows only a server-side apply of that one Secret.
+  # Together with a name, `create` allows only a server-side apply of that one Secret.
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [{{ include "rolegate.tlsSecret" . }}]
