@@ -14,7 +14,7 @@ use crate::text::Listed;
 use crate::{cluster, manifests};
 
 /// The flags that say where the objects that rules look up are.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Sources {
     /// File or folder with the objects that rules look up; may be repeated
     #[arg(long, value_name = "PATH")]

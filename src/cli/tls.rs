@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
+use futures_util::future::{BoxFuture, FutureExt, pending, select_all};
 use humantime::parse_duration;
 
-use crate::cluster;
+use super::sources::Sources;
 use crate::tls::secret::{self, Location, Schedule};
 use crate::tls::{Identity, files, localhost};
 
-/// With none of these, `serve` makes a certificate for localhost.
+/// Without any of these flags, `serve` makes a certificate for localhost.
 #[derive(clap::Args)]
 #[command(next_help_heading = "TLS")]
 pub struct TlsArgs {
@@ -26,7 +27,7 @@ pub struct TlsArgs {
     #[arg(long, value_name = "NAMESPACE/NAME", value_parser = secret_name, conflicts_with_all = ["tls_cert", "tls_key"])]
     tls_secret: Option<(String, String)>,
 
-    /// Where to write the CA of the certificate made for localhost [default: a temporary file]
+    /// Where to write the CA of the certificate made for localhost [default: a temporary file, or else the log]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["tls_cert", "tls_key", "tls_secret"])]
     tls_ca_out: Option<PathBuf>,
 
@@ -56,23 +57,58 @@ pub struct TlsArgs {
 }
 
 impl TlsArgs {
-    /// Loads or makes the certificate, and starts the tasks that keep it current.
-    pub async fn start(&self) -> anyhow::Result<Identity> {
+    /// Loads or makes the certificate. The returned future keeps it current, so the caller must run it. That
+    /// future ends only if the process has to exit, and gives the reason.
+    pub async fn open(
+        &self,
+        sources: &Sources,
+    ) -> anyhow::Result<(Identity, impl Future<Output = anyhow::Error> + Send + use<>)> {
+        ensure!(
+            sources.cluster || self.tls_secret.is_some() || !sources.names_a_cluster(),
+            "--kubeconfig and --context need --cluster or --tls-secret"
+        );
         let identity = Identity::new()?;
+        let mut tasks = Vec::new();
         if let Some(authorities) = &self.client_ca {
-            files::require_client_certificates(&identity, authorities).await?;
+            let reload = files::require_client_certificates(&identity, authorities).await?;
+            tasks.push(reload.map(Into::into).boxed());
         }
-        if let (Some(chain), Some(key)) = (&self.tls_cert, &self.tls_key) {
-            files::serve(&identity, chain, key).await?;
-        } else if let Some((namespace, secret)) = self.tls_secret.clone() {
-            let schedule = self.schedule().checked()?;
-            let client = cluster::connect().await.context("--tls-secret needs a cluster")?;
-            let location = Location { namespace, secret, configuration: self.webhook_configuration.clone() };
-            secret::serve(&identity, client, location, schedule);
-        } else {
-            localhost::serve(&identity, self.tls_ca_out.as_deref())?;
-        }
+        tasks.push(self.open_source(&identity, sources).await?);
+        Ok((identity, select_all(tasks).map(|(reason, ..)| reason)))
+    }
+
+    pub async fn start(&self) -> anyhow::Result<Identity> {
+        let (identity, task) = self.open(&Sources::default()).await?;
+        tokio::spawn(task);
         Ok(identity)
+    }
+
+    async fn open_source(
+        &self,
+        identity: &Identity,
+        sources: &Sources,
+    ) -> anyhow::Result<BoxFuture<'static, anyhow::Error>> {
+        if let (Some(chain), Some(key)) = (&self.tls_cert, &self.tls_key) {
+            return Ok(files::serve(identity, chain, key).await?.map(Into::into).boxed());
+        }
+        let Some((namespace, secret)) = self.tls_secret.clone() else {
+            let ca_file = localhost::serve(identity, self.tls_ca_out.as_deref())?;
+            return Ok(Box::pin(async move {
+                // The file is removed when this future is dropped at exit.
+                let _ca_file = ca_file;
+                pending().await
+            }));
+        };
+        let (identity, schedule) = (identity.clone(), self.schedule().checked()?);
+        let location = Location { namespace, secret, configuration: self.webhook_configuration.clone() };
+        let connection = sources.connection().context("--tls-secret needs a cluster")?;
+        let client = connection.client().await?;
+        Ok(Box::pin(async move {
+            match connection.wait_for_server(&client).await {
+                Ok(()) => secret::reconcile(identity, client, location, schedule).await.into(),
+                Err(error) => error.into(),
+            }
+        }))
     }
 
     fn schedule(&self) -> Schedule {
@@ -90,7 +126,7 @@ fn secret_name(text: &str) -> Result<(String, String), &'static str> {
     Ok((object_name(namespace)?, object_name(name)?))
 }
 
-/// Names go into request paths and field selectors as they are.
+/// Only plain names are accepted, because they go into request paths and field selectors without escaping.
 fn object_name(text: &str) -> Result<String, &'static str> {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     if text.starts_with(is_plain) && text.chars().all(|c| is_plain(c) || c == '-' || c == '.') {

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
 use rustls::pki_types::pem::{self, PemObject};
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
-use rustls::server::ParsedCertificate;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::CertifiedKey;
-use x509_parser::prelude::{FromDer, ParsedExtension, X509Certificate};
+use x509_parser::prelude::{ASN1Time, FromDer, ParsedExtension, X509Certificate};
 
 /// Why a certificate or a key cannot be used. It never quotes the text, which may hold a key.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -27,7 +26,7 @@ pub enum InvalidPem {
         "the key is damaged, or is not RSA of 2048 to 8192 bits, ECDSA P-256, P-384 or P-521, or Ed25519"
     )]
     BadKey,
-    /// The two belong to different pairs.
+    /// The key and the certificate belong to different pairs.
     #[error("the key does not belong to the first certificate")]
     KeyMismatch,
 }
@@ -36,13 +35,16 @@ pub enum InvalidPem {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Certificate {
     pub der: CertificateDer<'static>,
+    pub starts_at: Timestamp,
     pub expires_at: Timestamp,
-    key_id: Option<Vec<u8>>,
-    issuer_key_id: Option<Vec<u8>>,
+    /// It has no extended key usage, or one that includes TLS servers.
+    pub allows_server_auth: bool,
+    /// It is marked as a CA, and none of its extensions would make Go refuse it as one.
+    pub can_sign_certificates: bool,
 }
 
 impl Certificate {
-    /// Every certificate of a PEM text, which must hold at least one.
+    /// Reads every certificate in a PEM text. There must be at least one.
     pub fn read_all(pem: &[u8]) -> Result<Vec<Self>, InvalidPem> {
         let all = CertificateDer::pem_slice_iter(pem)
             .map(|der| der.ok().and_then(Self::from_der).ok_or(InvalidPem::BadCertificate))
@@ -52,38 +54,26 @@ impl Certificate {
 
     fn from_der(der: CertificateDer<'static>) -> Option<Self> {
         let (_, parsed) = X509Certificate::from_der(&der).ok()?;
-        // "Never" is written 9999-12-31, a day past the last `Timestamp`.
-        let expires_at =
-            Timestamp::from_second(parsed.validity().not_after.timestamp()).unwrap_or(Timestamp::MAX);
-        let (mut key_id, mut issuer_key_id) = (None, None);
+        let (mut allows_server_auth, mut can_sign_certificates) = (true, parsed.is_ca());
         for extension in parsed.extensions() {
             match extension.parsed_extension() {
-                ParsedExtension::SubjectKeyIdentifier(own) => key_id = Some(own.0.into()),
-                ParsedExtension::AuthorityKeyIdentifier(issuer) => {
-                    issuer_key_id = issuer.key_identifier.as_ref().map(|id| id.0.into());
+                ParsedExtension::ExtendedKeyUsage(usage) => {
+                    allows_server_auth = usage.server_auth || usage.any
                 }
+                ParsedExtension::KeyUsage(usage) => can_sign_certificates &= usage.key_cert_sign(),
+                ParsedExtension::UnsupportedExtension { .. } => can_sign_certificates &= !extension.critical,
                 _ => {}
             }
         }
-        Some(Self { der, expires_at, key_id, issuer_key_id })
+        // "Never" is written as 9999-12-31, which is a day past the last `Timestamp`.
+        let date = |time: ASN1Time| Timestamp::from_second(time.timestamp()).unwrap_or(Timestamp::MAX);
+        let (starts_at, expires_at) = (date(parsed.validity().not_before), date(parsed.validity().not_after));
+        Some(Self { der, starts_at, expires_at, allows_server_auth, can_sign_certificates })
     }
 
     pub fn pem(&self) -> String {
         let lines: Vec<_> = self.der.chunks(48).map(|line| BASE64_STANDARD.encode(line)).collect();
         format!("-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n", lines.join("\n"))
-    }
-
-    /// By key identifier. This picks among our own CAs; checking signatures is the client's job.
-    pub fn is_issued_by(&self, authority: &Self) -> bool {
-        self.issuer_key_id.is_some() && self.issuer_key_id == authority.key_id
-    }
-
-    /// Whether a client that asked for this DNS name or IP address would accept it.
-    pub fn is_valid_for(&self, name: &str) -> bool {
-        match (ParsedCertificate::try_from(&self.der), ServerName::try_from(name)) {
-            (Ok(own), Ok(name)) => rustls::client::verify_server_name(&own, &name).is_ok(),
-            _ => false,
-        }
     }
 }
 

@@ -3,14 +3,17 @@
 //! The files are read again on a timer and compared by content. Unlike file notifications, that sees the kubelet's
 //! symlink swaps, renames and writes in place alike.
 
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use jiff::Timestamp;
 use rustls::RootCertStore;
 use rustls::server::WebPkiClientVerifier;
 
-use super::certificate::{Certificate, Credential};
-use super::{Identity, InvalidPem, crypto_provider};
+use super::certificate::{Certificate, Credential, InvalidPem};
+use super::verify::check_alone;
+use super::{Identity, crypto_provider};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -28,21 +31,35 @@ impl FileError {
     }
 }
 
-/// Serves this chain and key, now and whenever they change. A later pair that is bad keeps the last good one.
-pub async fn serve(identity: &Identity, chain: &Path, key: &Path) -> Result<(), FileError> {
+/// Serves this chain and key. The returned future reloads them whenever they change, and never ends. If a later
+/// pair is bad, the last good pair stays in use.
+pub async fn serve(
+    identity: &Identity,
+    chain: &Path,
+    key: &Path,
+) -> Result<impl Future<Output = Infallible> + use<>, FileError> {
     follow(identity, [chain.into(), key.into()], |identity, [chain, key], [chain_pem, key_pem]| {
         let credential = Credential::read(chain_pem, key_pem).map_err(|cause| match cause {
             InvalidPem::NoCertificate | InvalidPem::BadCertificate => FileError::new(chain, cause),
             InvalidPem::NoKey | InvalidPem::BadKey | InvalidPem::KeyMismatch => FileError::new(key, cause),
         })?;
+        // With no valid certificate to keep, the new one is installed anyway. The replica then stays unready
+        // until that certificate becomes valid or is replaced, and the metrics show its date.
+        if identity.is_ready() {
+            check_alone(&credential.certificate, Timestamp::now())
+                .map_err(|cause| FileError::new(chain, cause))?;
+        }
         identity.serve(&credential);
         Ok(())
     })
     .await
 }
 
-/// Admits only clients with a certificate from a CA in this file, which is followed likewise.
-pub async fn require_client_certificates(identity: &Identity, authorities: &Path) -> Result<(), FileError> {
+/// Admits only clients with a certificate from a CA in this file. The returned future reloads the file.
+pub async fn require_client_certificates(
+    identity: &Identity,
+    authorities: &Path,
+) -> Result<impl Future<Output = Infallible> + use<>, FileError> {
     follow(identity, [authorities.into()], |identity, [path], [pem]| {
         let mut roots = RootCertStore::empty();
         for authority in Certificate::read_all(pem).map_err(|cause| FileError::new(path, cause))? {
@@ -64,11 +81,11 @@ async fn follow<const N: usize>(
     identity: &Identity,
     paths: [PathBuf; N],
     install: Install<N>,
-) -> Result<(), FileError> {
+) -> Result<impl Future<Output = Infallible> + use<N>, FileError> {
     let mut installed = read(&paths).await?;
     install(identity, &paths, &installed)?;
     let identity = identity.clone();
-    tokio::spawn(async move {
+    Ok(async move {
         let mut health = identity.health();
         loop {
             tokio::time::sleep(POLL_INTERVAL).await;
@@ -84,8 +101,7 @@ async fn follow<const N: usize>(
                 Err(error) => health.failed(&error),
             }
         }
-    });
-    Ok(())
+    })
 }
 
 async fn read<const N: usize>(paths: &[PathBuf; N]) -> Result<[Vec<u8>; N], FileError> {

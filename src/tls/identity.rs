@@ -1,7 +1,8 @@
-//! What the listener shows to, and asks of, each new connection.
+//! The certificate that the listener presents to each new connection, and the one that it may require.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
 
 use arc_swap::{ArcSwap, ArcSwapOption};
 use jiff::Timestamp;
@@ -11,10 +12,11 @@ use rustls::sign::CertifiedKey;
 use rustls::{ConfigBuilder, ServerConfig, WantsVerifier};
 
 use super::certificate::Credential;
+use super::verify::check_alone;
 
 type Builder = ConfigBuilder<ServerConfig, WantsVerifier>;
 
-/// The server's TLS settings. Sources replace them in the background; connections never wait on that.
+/// The server's TLS settings. They are replaced in the background, and connections never wait for that.
 #[derive(Clone)]
 pub struct Identity(Arc<Shared>);
 
@@ -22,18 +24,21 @@ struct Shared {
     builder: Builder,
     served: Arc<Served>,
     config: ArcSwap<ServerConfig>,
+    /// The last reading of the API server's clock, and when it was taken.
+    server_time: ArcSwapOption<(Timestamp, Instant)>,
     failures: AtomicU64,
     failing_sources: AtomicUsize,
 }
 
 impl Identity {
-    /// One with no certificate yet, which fails every handshake.
+    /// Makes an identity that has no certificate yet, and so fails every handshake.
     pub fn new() -> Result<Self, rustls::Error> {
         let provider = super::crypto_provider().into();
         let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
         let served = Arc::new(Served::default());
         let config = ArcSwap::new(server_config(&builder, Arc::new(NoClientAuth), &served));
-        Ok(Self(Arc::new(Shared { builder, served, config, failures: 0.into(), failing_sources: 0.into() })))
+        let (server_time, failures, failing_sources) = Default::default();
+        Ok(Self(Arc::new(Shared { builder, served, config, server_time, failures, failing_sources })))
     }
 
     /// The settings for the next connection.
@@ -41,9 +46,14 @@ impl Identity {
         self.0.config.load_full()
     }
 
-    /// Whether there is a certificate, and it has not expired.
+    /// Returns true if there is a certificate, and it is valid for a server at this moment.
     pub fn is_ready(&self) -> bool {
-        self.expires_at().is_some_and(|expiry| Timestamp::now() < expiry)
+        self.0
+            .served
+            .0
+            .load()
+            .as_ref()
+            .is_some_and(|served| check_alone(&served.certificate, self.now()).is_ok())
     }
 
     /// When the certificate being served expires.
@@ -56,9 +66,21 @@ impl Identity {
         self.0.failures.load(Relaxed)
     }
 
-    /// Whether the latest attempt of any source failed.
+    /// Returns true if the latest reload or renewal of any source failed.
     pub fn reload_failing(&self) -> bool {
         self.0.failing_sources.load(Relaxed) > 0
+    }
+
+    /// From now on, the certificate's dates are compared with this clock instead of this machine's.
+    pub(super) fn set_server_time(&self, time: Timestamp, read_at: Instant) {
+        self.0.server_time.store(Some(Arc::new((time, read_at))));
+    }
+
+    fn now(&self) -> Timestamp {
+        match self.0.server_time.load().as_deref() {
+            Some((time, read_at)) => time.checked_add(read_at.elapsed()).unwrap_or(Timestamp::MAX),
+            None => Timestamp::now(),
+        }
     }
 
     pub(super) fn serve(&self, credential: &Credential) {
@@ -67,15 +89,15 @@ impl Identity {
         if before.is_some_and(|before| before.certificate == *certificate) {
             return;
         }
-        if self.is_ready() {
-            tracing::info!(expires = %certificate.expires_at, "serving a new certificate");
-        } else {
-            tracing::error!(expires = %certificate.expires_at, "the certificate has expired");
+        let (starts, expires) = (certificate.starts_at, certificate.expires_at);
+        match check_alone(certificate, self.now()) {
+            Ok(()) => tracing::info!(%expires, "serving a new certificate"),
+            Err(rejection) => tracing::error!(%starts, %expires, "{rejection}"),
         }
     }
 
     pub(super) fn verify_clients(&self, verifier: Arc<dyn ClientCertVerifier>) {
-        // New settings have a new session cache, so no client resumes past the new check.
+        // New settings have a new session cache, so no client can skip the new check by resuming a session.
         self.0.config.store(server_config(&self.0.builder, verifier, &self.0.served));
     }
 
@@ -98,7 +120,7 @@ impl Health {
         }
     }
 
-    /// Counts every failure, and logs those that differ from the one before.
+    /// Counts every failure, but logs it only if it differs from the previous one.
     pub fn failed(&mut self, error: &dyn std::error::Error) {
         let error = error.to_string();
         self.identity.0.failures.fetch_add(1, Relaxed);
@@ -121,7 +143,7 @@ impl ResolvesServerCert for Served {
     }
 }
 
-// By hand, to keep the key out of logs.
+// This is not derived, so that the key can never reach a log.
 impl std::fmt::Debug for Served {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Served").finish_non_exhaustive()

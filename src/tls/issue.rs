@@ -1,4 +1,4 @@
-//! Making certificates: ECDSA P-256, whose handshakes are cheap and which every API server accepts.
+//! Making certificates. They use ECDSA P-256, because its handshakes are cheap and every API server accepts it.
 
 use std::time::{Duration, SystemTime};
 
@@ -9,9 +9,11 @@ use rcgen::{
 };
 
 use super::certificate::{Credential, InvalidPem};
+use super::verify::Rejection;
 
-/// How far the API server's clock may lag behind ours.
-const BACKDATE: Duration = Duration::from_hours(1);
+/// Every certificate is valid from this date, so no clock can find it "not valid yet". A certificate is then
+/// replaced only by one that expires later, and so two clocks that disagree cannot take turns replacing it.
+const VALID_FROM: SystemTime = SystemTime::UNIX_EPOCH;
 
 /// A certificate could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -22,9 +24,11 @@ pub enum IssueError {
     Unusable(#[from] InvalidPem),
     #[error("cannot issue a certificate: {0}")]
     Validity(#[from] jiff::Error),
+    #[error("cannot issue a certificate: {0}")]
+    Rejected(#[from] Rejection),
 }
 
-/// A new certificate authority, which can sign leaves and nothing else.
+/// Makes a certificate authority that can sign serving certificates, but no other CA.
 pub fn authority(now: Timestamp, validity: Duration) -> Result<Credential, IssueError> {
     let mut params = params(&format!("rolegate CA {}", now.as_second()), Vec::new(), now, validity)?;
     params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
@@ -33,7 +37,7 @@ pub fn authority(now: Timestamp, validity: Duration) -> Result<Credential, Issue
     credential(&params.self_signed(&key)?, &key)
 }
 
-/// A server certificate for these DNS names and IP addresses.
+/// Makes a serving certificate for these DNS names and IP addresses.
 pub fn leaf(
     authority: &Credential,
     names: Vec<String>,
@@ -59,7 +63,7 @@ fn params(
 ) -> Result<CertificateParams, IssueError> {
     let mut params = CertificateParams::new(names)?;
     params.distinguished_name.push(DnType::CommonName, common_name);
-    params.not_before = SystemTime::from(now.checked_sub(BACKDATE)?).into();
+    params.not_before = VALID_FROM.into();
     params.not_after = SystemTime::from(now.checked_add(validity)?).into();
     Ok(params)
 }

@@ -1,4 +1,4 @@
-//! The two webhook configurations. They are read and patched, never created: whoever installed them removes them.
+//! The two webhook configurations. rolegate reads and patches them, but never creates or deletes them.
 
 use k8s_openapi::ByteString;
 use k8s_openapi::api::admissionregistration::v1::{
@@ -48,7 +48,7 @@ impl<'a> Configuration<'a> {
         })
     }
 
-    /// Fails with a conflict if the configuration changed since it was read.
+    /// Sets every `caBundle`. Fails with a conflict if the configuration changed since it was read.
     pub async fn publish(&self, bundle: &str) -> kube::Result<()> {
         if self.webhooks().all(|hook| hook.ca_bundle == bundle.as_bytes()) {
             return Ok(());

@@ -1,19 +1,23 @@
-//! A CA and a leaf that the replicas keep in one Secret, with no leader.
+//! A CA and a serving certificate (the leaf) that the replicas keep in one Secret, with no leader.
 //!
 //! ```text
 //! add a CA ─> publish it in both caBundles ─> wait ─> issue a leaf from it ─> wait ─> drop the older CAs
 //! ```
 //!
-//! Each step is one conditional write, chosen from what is stored, so any replica can take the next and a crash
-//! between two loses nothing. The waits run on each replica's own monotonic clock; a restart only makes them longer.
+//! Each step is one conditional write, chosen from what is stored. So any replica can take the next step, and a
+//! crash between two steps loses nothing. The waits run on each replica's own monotonic clock, and a restart only
+//! makes them longer.
+//!
+//! The dates in certificates are compared with the API server's clock, because the API server is the one that
+//! checks them. A replica's own wall clock is not used.
 
 mod configurations;
-mod keeper;
+mod reconciler;
 mod rotation;
 mod schedule;
 mod stored;
 #[cfg(test)]
 mod tests;
 
-pub use keeper::{Location, serve};
-pub use schedule::{InvalidSchedule, Schedule};
+pub use reconciler::{Location, reconcile};
+pub use schedule::Schedule;

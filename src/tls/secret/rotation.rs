@@ -1,14 +1,16 @@
-//! What one replica does next, given what is stored. No I/O and no clock.
+//! Decides what one replica does next, given what is stored. It does no I/O and reads no clock.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::schedule::{Schedule, is_due};
 use super::stored::Stored;
 use crate::tls::certificate::{Certificate, Credential};
 use crate::tls::issue::{self, IssueError};
+use crate::tls::verify::{Rejection, check_chain, check_names, is_valid_authority};
 
 /// One webhook of one configuration.
 #[derive(Clone)]
@@ -18,17 +20,20 @@ pub struct Webhook {
     pub ca_bundle: Vec<u8>,
 }
 
-/// Dates in certificates go by the wall clock, waits by the monotonic one.
+/// The current time on both clocks.
 #[derive(Clone, Copy)]
 pub struct Now {
+    /// The API server's clock, for the dates in certificates.
     pub wall: Timestamp,
+    /// This replica's clock, for waits.
     pub monotonic: Instant,
 }
 
 /// One write.
 pub enum Step {
-    Store(Change, Box<Stored>),
-    /// Set every `caBundle` to this.
+    /// Replace the contents of the Secret.
+    Store(Change, Reason, Box<Stored>),
+    /// Set every `caBundle` to this text.
     Publish(String),
 }
 
@@ -40,19 +45,33 @@ pub enum Change {
     DropOlderAuthorities,
 }
 
-#[derive(Default)]
+/// Why the Secret is changed, for the log.
+#[derive(Debug, thiserror::Error)]
+pub enum Reason {
+    #[error("the Secret has none, or it is damaged or stored with the wrong key")]
+    Missing,
+    #[error("less than a third of its validity is left")]
+    Due,
+    #[error("the CA has expired, is not valid yet, or cannot sign server certificates")]
+    InvalidAuthority,
+    #[error(transparent)]
+    Rejected(#[from] Rejection),
+    #[error("the overlap has passed")]
+    OverlapPassed,
+}
+
 pub struct Plan<'a> {
-    /// The leaf to serve from now on. With none, the replica keeps the one it has.
+    /// The leaf to serve from now on. If there is none, the replica keeps the one that it has.
     pub serve: Option<&'a Credential>,
     pub step: Option<Step>,
 }
 
-/// All that a replica remembers: since when it has seen things hold.
+/// Everything that a replica remembers between passes.
 pub struct Rotation {
     schedule: Schedule,
-    /// The CAs in every bundle.
+    /// The CAs that are in every bundle, and when this replica first saw each of them there.
     published_since: HashMap<Certificate, Instant>,
-    /// The newest CA, once the stored leaf is from it.
+    /// The newest CA, and when this replica first saw a stored leaf from it.
     issuing_since: Option<(Certificate, Instant)>,
 }
 
@@ -61,7 +80,7 @@ impl Rotation {
         Self { schedule, published_since: HashMap::new(), issuing_since: None }
     }
 
-    /// `webhooks` are those that exist: a configuration that was deleted holds nothing up.
+    /// Chooses the next step. `webhooks` are those that exist, so a deleted configuration does not block it.
     pub fn plan<'a>(
         &mut self,
         stored: Option<&'a Stored>,
@@ -71,21 +90,22 @@ impl Rotation {
         let bundles: Vec<_> =
             webhooks.iter().map(|hook| Certificate::read_all(&hook.ca_bundle).unwrap_or_default()).collect();
         let Some(stored) = stored else {
-            // Running replicas may still serve leaves from whatever is trusted today.
-            let step = self.add_authority(bundles.iter().flatten(), None, now.wall)?;
+            // Running replicas may still serve leaves from any CA that is trusted today.
+            let step = self.add_authority(Reason::Missing, bundles.iter().flatten(), None, now.wall)?;
             return Ok(Plan { serve: None, step: Some(step) });
         };
-        self.observe(stored, &bundles, now.monotonic);
+        self.observe(stored, &bundles, now);
         let serve = stored.leaf.as_ref().filter(|leaf| {
-            now.wall < leaf.certificate.expires_at
+            let leaf = &leaf.certificate;
+            check_names(leaf, &hosts(webhooks)).is_ok()
                 && stored
                     .authorities()
-                    .any(|ca| self.is_trusted(ca, now) && leaf.certificate.is_issued_by(ca))
+                    .any(|ca| self.is_trusted(ca, now) && check_chain(leaf, ca, now.wall).is_ok())
         });
         Ok(Plan { serve, step: self.next_step(stored, webhooks, now)? })
     }
 
-    /// How long until the plan may change with nothing else changing.
+    /// Returns how long the replica can wait before the passing of time alone may change the plan.
     pub fn pause(&self, now: Instant) -> Duration {
         let trust = self.published_since.values().map(|since| (since, self.schedule.trust_delay));
         let overlap = self.issuing_since.iter().map(|(_, since)| (since, self.schedule.ca_overlap));
@@ -95,29 +115,32 @@ impl Rotation {
             .fold(self.schedule.check_interval(), Duration::min)
     }
 
-    fn observe(&mut self, stored: &Stored, bundles: &[Vec<Certificate>], now: Instant) {
+    fn observe(&mut self, stored: &Stored, bundles: &[Vec<Certificate>], now: Now) {
         self.published_since = stored
             .authorities()
             .filter(|ca| bundles.iter().all(|bundle| bundle.contains(ca)))
-            .map(|ca| (ca.clone(), self.published_since.get(ca).copied().unwrap_or(now)))
+            .map(|ca| (ca.clone(), self.published_since.get(ca).copied().unwrap_or(now.monotonic)))
             .collect();
         let newest = &stored.authority.certificate;
         let earlier = self.issuing_since.take().filter(|(ca, _)| ca == newest);
-        if stored.leaf.as_ref().is_some_and(|leaf| leaf.certificate.is_issued_by(newest)) {
-            self.issuing_since = earlier.or_else(|| Some((newest.clone(), now)));
+        if stored.leaf.as_ref().is_some_and(|leaf| check_chain(&leaf.certificate, newest, now.wall).is_ok()) {
+            self.issuing_since = earlier.or_else(|| Some((newest.clone(), now.monotonic)));
         }
     }
 
+    /// Returns true if `authority` has been in every bundle for long enough that every API server has seen it.
     fn is_trusted(&self, authority: &Certificate, now: Now) -> bool {
         let since = self.published_since.get(authority);
-        now.wall < authority.expires_at
-            && since.is_some_and(|since| now.monotonic.duration_since(*since) >= self.schedule.trust_delay)
+        since.is_some_and(|since| now.monotonic.duration_since(*since) >= self.schedule.trust_delay)
     }
 
     fn next_step(&self, stored: &Stored, webhooks: &[Webhook], now: Now) -> Result<Option<Step>, IssueError> {
         let authority = &stored.authority.certificate;
+        if !is_valid_authority(authority, now.wall) {
+            return self.replace_authority(Reason::InvalidAuthority, stored, now.wall).map(Some);
+        }
         if is_due(authority, self.schedule.ca_validity, now.wall) {
-            return self.add_authority(stored.authorities(), stored.leaf.clone(), now.wall).map(Some);
+            return self.replace_authority(Reason::Due, stored, now.wall).map(Some);
         }
         let bundle = stored.bundle();
         if webhooks.iter().any(|hook| hook.ca_bundle != bundle.as_bytes()) {
@@ -126,42 +149,62 @@ impl Rotation {
         if !self.is_trusted(authority, now) {
             return Ok(None);
         }
-        if !webhooks.is_empty() && !self.has_good_leaf(stored, webhooks, now.wall) {
-            let hosts: BTreeSet<_> = webhooks.iter().map(|hook| hook.host.clone()).collect();
-            let hosts = hosts.into_iter().collect();
-            let leaf = issue::leaf(&stored.authority, hosts, now.wall, self.schedule.leaf_validity)?;
-            let next = Stored { leaf: Some(leaf), ..stored.clone() };
-            return Ok(Some(Step::Store(Change::IssueLeaf, next.into())));
+        let hosts = hosts(webhooks);
+        if !hosts.is_empty()
+            && let Err(reason) = self.check_leaf(stored, &hosts, now.wall)
+        {
+            return self.replace_leaf(reason, stored, &hosts, now.wall).map(Some);
         }
         let issuing_for = self.issuing_since.as_ref().map(|(_, since)| now.monotonic.duration_since(*since));
         if !stored.older.is_empty() && issuing_for >= Some(self.schedule.ca_overlap) {
             let next = Stored { older: Vec::new(), ..stored.clone() };
-            return Ok(Some(Step::Store(Change::DropOlderAuthorities, next.into())));
+            return Ok(Some(Step::Store(Change::DropOlderAuthorities, Reason::OverlapPassed, next.into())));
         }
         Ok(None)
     }
 
-    fn has_good_leaf(&self, stored: &Stored, webhooks: &[Webhook], now: Timestamp) -> bool {
-        stored.leaf.as_ref().map(|leaf| &leaf.certificate).is_some_and(|leaf| {
-            leaf.is_issued_by(&stored.authority.certificate)
-                && !is_due(leaf, self.schedule.leaf_validity, now)
-                && webhooks.iter().all(|hook| leaf.is_valid_for(&hook.host))
-        })
+    fn check_leaf(&self, stored: &Stored, hosts: &[String], now: Timestamp) -> Result<(), Reason> {
+        let leaf = &stored.leaf.as_ref().ok_or(Reason::Missing)?.certificate;
+        check_chain(leaf, &stored.authority.certificate, now)?;
+        check_names(leaf, hosts)?;
+        if is_due(leaf, self.schedule.leaf_validity, now) { Err(Reason::Due) } else { Ok(()) }
     }
 
+    /// Only a leaf that passes the checks is stored. Otherwise every pass would replace it again.
+    fn replace_leaf(
+        &self,
+        reason: Reason,
+        stored: &Stored,
+        hosts: &[String],
+        now: Timestamp,
+    ) -> Result<Step, IssueError> {
+        let leaf = issue::leaf(&stored.authority, hosts.to_vec(), now, self.schedule.leaf_validity)?;
+        check_names(&leaf.certificate, hosts)?;
+        if check_chain(&leaf.certificate, &stored.authority.certificate, now).is_err() {
+            // For example, the CA has name constraints that exclude the webhook's host.
+            return self.replace_authority(Reason::InvalidAuthority, stored, now);
+        }
+        Ok(Step::Store(Change::IssueLeaf, reason, Stored { leaf: Some(leaf), ..stored.clone() }.into()))
+    }
+
+    fn replace_authority(&self, reason: Reason, stored: &Stored, now: Timestamp) -> Result<Step, IssueError> {
+        self.add_authority(reason, stored.authorities(), stored.leaf.clone(), now)
+    }
+
+    /// CAs that look expired are also kept for the overlap, because the clock that says so may be wrong.
     fn add_authority<'a>(
         &self,
+        reason: Reason,
         trusted: impl Iterator<Item = &'a Certificate>,
         leaf: Option<Credential>,
         now: Timestamp,
     ) -> Result<Step, IssueError> {
-        let mut older = Vec::new();
-        for authority in trusted {
-            if now < authority.expires_at && !older.contains(authority) {
-                older.push(authority.clone());
-            }
-        }
         let authority = issue::authority(now, self.schedule.ca_validity)?;
-        Ok(Step::Store(Change::AddAuthority, Stored { authority, older, leaf }.into()))
+        let older = trusted.unique().cloned().collect();
+        Ok(Step::Store(Change::AddAuthority, reason, Stored { authority, older, leaf }.into()))
     }
+}
+
+fn hosts(webhooks: &[Webhook]) -> Vec<String> {
+    webhooks.iter().map(|hook| hook.host.clone()).sorted().dedup().collect()
 }

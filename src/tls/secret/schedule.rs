@@ -8,6 +8,8 @@ use crate::tls::certificate::Certificate;
 
 /// A certificate is replaced when one part in this many of its validity is left.
 const RENEWAL_DIVISOR: u32 = 3;
+const CHECKS_A_VALIDITY: u32 = 30;
+const LONGEST_CHECK_INTERVAL: Duration = Duration::from_secs(60);
 const SHORTEST_LEAF: Duration = Duration::from_secs(6);
 const LONGEST_CA: Duration = Duration::from_hours(100 * 366 * 24);
 
@@ -18,9 +20,9 @@ pub struct Schedule {
     pub ca_validity: Duration,
     /// How long a new leaf lasts.
     pub leaf_validity: Duration,
-    /// How long a CA is in both bundles before its leaves are served: the time API servers get to see it.
+    /// How long a CA must be in both bundles before its leaves are served, so that every API server sees it.
     pub trust_delay: Duration,
-    /// How long older CAs stay trusted after that: the time other replicas get to change leaves.
+    /// How long older CAs stay trusted after that, so that every replica can switch to the new leaf.
     pub ca_overlap: Duration,
 }
 
@@ -33,13 +35,13 @@ pub enum InvalidSchedule {
     /// A leaf could outlive its CA.
     #[error("--tls-ca-validity must be at least 3 times --tls-leaf-validity, and at most 100 years")]
     CaOutOfRange,
-    /// A CA could be dropped while a replica is still waiting to leave it.
+    /// A CA could be dropped while a replica still serves a leaf from it.
     #[error("--tls-ca-overlap must be at least twice --tls-trust-delay")]
     OverlapTooShort,
 }
 
 impl Schedule {
-    /// The schedule, if rotations under it are safe.
+    /// Returns the schedule if rotations under it are safe.
     pub fn checked(self) -> Result<Self, InvalidSchedule> {
         if self.leaf_validity < SHORTEST_LEAF || self.leaf_validity / RENEWAL_DIVISOR / 2 < self.trust_delay {
             Err(InvalidSchedule::LeafTooShort)
@@ -52,12 +54,13 @@ impl Schedule {
         }
     }
 
-    /// How often to look when nothing is reported to have changed.
+    /// How often the objects are read again when no watch reports a change.
     pub(super) fn check_interval(&self) -> Duration {
-        (self.leaf_validity / 30).min(Duration::from_secs(60))
+        (self.leaf_validity / CHECKS_A_VALIDITY).min(LONGEST_CHECK_INTERVAL)
     }
 }
 
+/// Returns true if it is time to replace `certificate`.
 pub(super) fn is_due(certificate: &Certificate, validity: Duration, now: Timestamp) -> bool {
     let left = Duration::try_from(certificate.expires_at.duration_since(now)).unwrap_or_default();
     left < validity / RENEWAL_DIVISOR

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `format` | `1` |
 //! | `ca.crt` | The CA that issues, then older ones that are still trusted |
-//! | `ca.key` | The key of the first |
+//! | `ca.key` | The key of the first CA |
 //! | `tls.crt`, `tls.key` | The leaf; empty until the first CA is trusted |
 
 use std::collections::BTreeMap;
@@ -24,7 +24,7 @@ pub struct Stored {
     pub leaf: Option<Credential>,
 }
 
-/// A Secret that is not ours to overwrite.
+/// Why a Secret must not be overwritten.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Foreign {
     #[error("holds data that rolegate did not write; name another in --tls-secret, or delete it")]
@@ -34,7 +34,7 @@ pub enum Foreign {
 }
 
 impl Stored {
-    /// `None` when the Secret is empty, or is ours and its CA is damaged: either way a new CA is needed.
+    /// Returns `None` if a new CA is needed: the Secret is empty, or rolegate wrote it and its CA is damaged.
     pub fn decode(data: &Data) -> Result<Option<Self>, Foreign> {
         let field = |key: &str| data.get(key).map_or(&[][..], |value| &value.0);
         match field("format") {

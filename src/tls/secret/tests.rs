@@ -2,13 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::ByteString;
 
 use super::rotation::{Change, Now, Rotation, Step, Webhook};
+use super::schedule::{InvalidSchedule, Schedule};
 use super::stored::{Data, Foreign, Stored};
-use super::{InvalidSchedule, Schedule};
 use crate::tls::certificate::Certificate;
+use crate::tls::verify::{check_chain, check_names};
 
 const SECOND: Duration = Duration::from_secs(1);
 const SCHEDULE: Schedule = Schedule {
@@ -18,7 +19,7 @@ const SCHEDULE: Schedule = Schedule {
     ca_overlap: Duration::from_secs(20),
 };
 
-struct World {
+struct Simulation {
     secret: Data,
     webhooks: Vec<Webhook>,
     now: Now,
@@ -28,13 +29,15 @@ struct World {
 struct Replica {
     rotation: Rotation,
     serving: Option<Certificate>,
+    /// How wrong the clock is that this replica reads.
+    skew: SignedDuration,
 }
 
 fn replica() -> Replica {
-    Replica { rotation: Rotation::new(SCHEDULE), serving: None }
+    Replica { rotation: Rotation::new(SCHEDULE), serving: None, skew: SignedDuration::ZERO }
 }
 
-impl World {
+impl Simulation {
     fn new() -> Self {
         Self {
             secret: Data::new(),
@@ -45,22 +48,23 @@ impl World {
     }
 
     fn with_one_serving() -> (Self, Replica) {
-        let (mut world, mut replica) = (Self::new(), replica());
-        world.run(&mut replica, 10);
-        assert!(world.accepts(&replica, &world.webhooks));
-        world.changes.clear();
-        (world, replica)
+        let (mut cluster, mut replica) = (Self::new(), replica());
+        cluster.run(&mut replica, 10);
+        assert!(cluster.accepts(&replica, &cluster.webhooks));
+        cluster.changes.clear();
+        (cluster, replica)
     }
 
-    /// One write at most, so that a publish stops between the two configurations.
+    /// Makes one write at most, so that other replicas can run between the writes to the two configurations.
     fn pass(&mut self, replica: &mut Replica) {
         let stored = Stored::decode(&self.secret).unwrap();
-        let plan = replica.rotation.plan(stored.as_ref(), &self.webhooks, self.now).unwrap();
+        let now = Now { wall: self.now.wall + replica.skew, ..self.now };
+        let plan = replica.rotation.plan(stored.as_ref(), &self.webhooks, now).unwrap();
         if let Some(leaf) = plan.serve {
             replica.serving = Some(leaf.certificate.clone());
         }
         match plan.step {
-            Some(Step::Store(change, next)) => {
+            Some(Step::Store(change, _, next)) => {
                 self.secret = next.encode();
                 self.changes.push(change);
             }
@@ -83,15 +87,13 @@ impl World {
         }
     }
 
-    /// Whether an API server that sees these webhooks would accept the replica's certificate.
+    /// Returns true if an API server that sees these webhooks would accept the replica's certificate.
     fn accepts(&self, replica: &Replica, webhooks: &[Webhook]) -> bool {
-        let Some(leaf) = replica.serving.as_ref().filter(|leaf| self.now.wall < leaf.expires_at) else {
-            return false;
-        };
+        let Some(leaf) = &replica.serving else { return false };
         webhooks.iter().all(|hook| {
             let bundle = Certificate::read_all(&hook.ca_bundle).unwrap_or_default();
-            leaf.is_valid_for(&hook.host)
-                && bundle.iter().any(|ca| self.now.wall < ca.expires_at && leaf.is_issued_by(ca))
+            check_names(leaf, std::slice::from_ref(&hook.host)).is_ok()
+                && bundle.iter().any(|ca| check_chain(leaf, ca, self.now.wall).is_ok())
         })
     }
 }
@@ -100,79 +102,112 @@ impl World {
 fn every_served_leaf_is_accepted_through_rotations_crashes_and_a_lagging_api_server() {
     for seed in 0..2 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let (mut world, mut replicas) = (World::new(), [replica(), replica(), replica()]);
-        let mut history = vec![world.webhooks.clone(); 3];
+        let (mut cluster, mut replicas) = (Simulation::new(), [replica(), replica(), replica()]);
+        let mut history = vec![cluster.webhooks.clone(); 3];
         for _ in 0..420 {
             for replica in replicas.iter_mut().filter(|_| random.u8(..4) > 0) {
-                world.pass(replica);
+                cluster.pass(replica);
             }
             if random.u8(..20) == 0 {
                 replicas[random.usize(..3)] = replica();
             }
-            history.push(world.webhooks.clone());
+            history.push(cluster.webhooks.clone());
             for replica in replicas.iter().filter(|replica| replica.serving.is_some()) {
-                assert!(world.accepts(replica, &world.webhooks), "seed {seed}");
-                assert!(world.accepts(replica, &history[history.len() - 3]), "seed {seed}, lagging");
+                assert!(cluster.accepts(replica, &cluster.webhooks), "seed {seed}");
+                assert!(cluster.accepts(replica, &history[history.len() - 3]), "seed {seed}, lagging");
             }
-            world.wait(SECOND);
+            cluster.wait(SECOND);
         }
-        let count = |change| world.changes.iter().filter(|made| **made == change).count();
+        let count = |change| cluster.changes.iter().filter(|made| **made == change).count();
         assert_eq!([Change::AddAuthority, Change::DropOlderAuthorities].map(count), [3, 2], "seed {seed}");
-        assert!(count(Change::IssueLeaf) >= 7, "seed {seed}: {:?}", world.changes);
+        assert!(count(Change::IssueLeaf) >= 7, "seed {seed}: {:?}", cluster.changes);
+    }
+}
+
+/// Replicas read the time from an API server, and a cluster may have several that disagree.
+#[test]
+fn one_wrong_clock_does_not_make_replicas_fight_or_fail_a_write() {
+    const YEAR: i64 = 365 * 86_400;
+    for seconds in [-50 * YEAR, -YEAR, -7_200, -80, 80, 7_200, YEAR, 50 * YEAR] {
+        for wrong_clock_starts in [false, true] {
+            let mut wrong = Replica { skew: SignedDuration::from_secs(seconds), ..replica() };
+            let (mut cluster, mut right) = (Simulation::new(), replica());
+            cluster.run(if wrong_clock_starts { &mut wrong } else { &mut right }, 10);
+            for second in 0..40 {
+                if second == 15 {
+                    cluster.changes.clear();
+                }
+                cluster.pass(&mut wrong);
+                cluster.run(&mut right, 1);
+                assert!(right.serving.is_none() || cluster.accepts(&right, &cluster.webhooks), "{seconds} s");
+            }
+            cluster.changes.retain(|change| *change != Change::DropOlderAuthorities);
+            assert_eq!(cluster.changes, [], "{seconds} s");
+            assert!([right, wrong].iter().all(|it| cluster.accepts(it, &cluster.webhooks)), "{seconds} s");
+        }
     }
 }
 
 #[test]
+fn stores_no_leaf_for_a_host_that_no_certificate_can_name() {
+    let (mut cluster, mut replica) = Simulation::with_one_serving();
+    cluster.webhooks[0].host = "a..b".into();
+    let stored = Stored::decode(&cluster.secret).unwrap();
+    let error = replica.rotation.plan(stored.as_ref(), &cluster.webhooks, cluster.now).err().unwrap();
+    assert!(error.to_string().contains(r#"not valid for the name "a..b""#), "{error}");
+}
+
+#[test]
 fn issues_nothing_while_one_bundle_lacks_the_authority() {
-    let (mut world, mut replica) = (World::new(), replica());
+    let (mut cluster, mut replica) = (Simulation::new(), replica());
     for _ in 0..20 {
-        world.run(&mut replica, 1);
-        world.webhooks[1].ca_bundle.clear();
+        cluster.run(&mut replica, 1);
+        cluster.webhooks[1].ca_bundle.clear();
     }
-    assert_eq!(world.changes, [Change::AddAuthority]);
+    assert_eq!(cluster.changes, [Change::AddAuthority]);
     assert!(replica.serving.is_none());
 }
 
 #[test]
 fn repairs_a_secret_that_expired_while_nothing_ran() {
-    let (mut world, _) = World::with_one_serving();
-    world.wait(SCHEDULE.ca_validity);
+    let (mut cluster, _) = Simulation::with_one_serving();
+    cluster.wait(SCHEDULE.ca_validity);
     let mut replica = replica();
-    world.run(&mut replica, 10);
-    assert_eq!(world.changes, [Change::AddAuthority, Change::IssueLeaf]);
-    assert!(world.accepts(&replica, &world.webhooks));
+    cluster.run(&mut replica, 10);
+    assert_eq!(cluster.changes, [Change::AddAuthority, Change::IssueLeaf]);
+    assert!(cluster.accepts(&replica, &cluster.webhooks));
 }
 
 #[test]
 fn replaces_a_deleted_or_damaged_secret_with_no_gap_in_trust() {
     let damages: [fn(&mut Data); 2] = [Data::clear, |data| data.get_mut("ca.key").unwrap().0.truncate(60)];
     for damage in damages {
-        let (mut world, mut replica) = World::with_one_serving();
-        damage(&mut world.secret);
+        let (mut cluster, mut replica) = Simulation::with_one_serving();
+        damage(&mut cluster.secret);
         for _ in 0..40 {
-            world.run(&mut replica, 1);
-            assert!(world.accepts(&replica, &world.webhooks));
+            cluster.run(&mut replica, 1);
+            assert!(cluster.accepts(&replica, &cluster.webhooks));
         }
-        assert_eq!(world.changes, [Change::AddAuthority, Change::IssueLeaf, Change::DropOlderAuthorities]);
+        assert_eq!(cluster.changes, [Change::AddAuthority, Change::IssueLeaf, Change::DropOlderAuthorities]);
     }
 }
 
 #[test]
 fn reissues_the_leaf_when_the_webhooks_name_another_host() {
-    let (mut world, mut replica) = World::with_one_serving();
-    world.webhooks[0].host = "::1".into();
-    world.run(&mut replica, 5);
-    assert_eq!(world.changes, [Change::IssueLeaf]);
-    assert!(world.accepts(&replica, &world.webhooks));
+    let (mut cluster, mut replica) = Simulation::with_one_serving();
+    cluster.webhooks[0].host = "::1".into();
+    cluster.run(&mut replica, 5);
+    assert_eq!(cluster.changes, [Change::IssueLeaf]);
+    assert!(cluster.accepts(&replica, &cluster.webhooks));
 }
 
 #[test]
 fn serves_the_stored_leaf_while_the_configurations_are_deleted() {
-    let (mut world, _) = World::with_one_serving();
-    let deleted = std::mem::take(&mut world.webhooks);
+    let (mut cluster, _) = Simulation::with_one_serving();
+    let deleted = std::mem::take(&mut cluster.webhooks);
     let mut replica = replica();
-    world.run(&mut replica, 5);
-    assert!(world.accepts(&replica, &deleted));
+    cluster.run(&mut replica, 5);
+    assert!(cluster.accepts(&replica, &deleted));
 }
 
 #[test]

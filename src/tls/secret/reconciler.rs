@@ -1,5 +1,6 @@
 //! The loop that reads the cluster, asks [`Rotation`] what to do, and does it.
 
+use std::convert::Infallible;
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
@@ -14,13 +15,20 @@ use super::configurations::{self, Configuration};
 use super::rotation::{Now, Rotation, Step};
 use super::schedule::Schedule;
 use super::stored::{Foreign, Stored};
+use crate::cluster::connect::{explain, server_time};
 use crate::tls::Identity;
 use crate::tls::issue::IssueError;
 
+/// The deadline for all the requests of one pass together.
 const PASS_TIMEOUT: Duration = Duration::from_secs(10);
 const RETRY_INTERVAL: Duration = Duration::from_secs(2);
-/// Keeps a dispute with another writer of `caBundle` from flooding the API server.
+/// The shortest time between two passes. If another controller keeps overwriting `caBundle`, this limits the
+/// load on the API server.
 const LEAST_INTERVAL: Duration = Duration::from_millis(100);
+/// The watches are replaced this often, because one that has stalled reports nothing, not even an error.
+const WATCH_LIFETIME: Duration = Duration::from_secs(30);
+/// How many waiting events are answered by one pass.
+const EVENTS_A_PASS: usize = 64;
 
 /// The objects that the replicas share.
 #[derive(Clone, Debug)]
@@ -35,10 +43,8 @@ pub struct Location {
 
 #[derive(Debug, thiserror::Error)]
 enum PassError {
-    #[error("{}", .0.message)]
-    Refused(Box<kube::core::Status>),
-    #[error("cannot reach the API server: {0}")]
-    Unreachable(kube::Error),
+    #[error("{}", explain(.0))]
+    Request(#[from] kube::Error),
     #[error("the API server did not answer within {PASS_TIMEOUT:?}")]
     TimedOut,
     #[error("Secret {0:?} {1}")]
@@ -49,39 +55,37 @@ enum PassError {
     Issue(#[from] IssueError),
 }
 
-impl From<kube::Error> for PassError {
-    fn from(error: kube::Error) -> Self {
-        match error {
-            kube::Error::Api(status) => Self::Refused(status),
-            other => Self::Unreachable(other),
-        }
-    }
-}
-
-/// Keeps the Secret and both `caBundle`s current in the background, and serves the leaf once it is trusted.
-pub fn serve(identity: &Identity, client: kube::Client, location: Location, schedule: Schedule) {
-    let keeper = Keeper {
-        identity: identity.clone(),
+/// Keeps the Secret and both `caBundle`s current, and serves the leaf once the API server would accept it.
+pub async fn reconcile(
+    identity: Identity,
+    client: kube::Client,
+    location: Location,
+    schedule: Schedule,
+) -> Infallible {
+    let reconciler = Reconciler {
+        identity,
         configurations: configurations::apis(&client),
-        secrets: Api::namespaced(client, &location.namespace),
+        secrets: Api::namespaced(client.clone(), &location.namespace),
+        client,
         location,
         rotation: Rotation::new(schedule),
     };
-    tokio::spawn(keeper.run());
+    reconciler.run().await
 }
 
-struct Keeper {
+struct Reconciler {
     identity: Identity,
+    client: kube::Client,
     configurations: [Api<DynamicObject>; 2],
     secrets: Api<Secret>,
     location: Location,
     rotation: Rotation,
 }
 
-impl Keeper {
-    async fn run(mut self) {
+impl Reconciler {
+    async fn run(mut self) -> Infallible {
         let mut health = self.identity.health();
-        let mut changes = self.changes().ready_chunks(64);
+        let mut changes = self.changes();
         loop {
             let pause = match timeout(PASS_TIMEOUT, self.pass()).await.unwrap_or(Err(PassError::TimedOut)) {
                 Ok(pause) => {
@@ -89,29 +93,33 @@ impl Keeper {
                     pause
                 }
                 // Another replica took the step first.
-                Err(PassError::Refused(status)) if status.code == 409 => Duration::ZERO,
+                Err(PassError::Request(kube::Error::Api(status))) if status.code == 409 => Duration::ZERO,
                 Err(error) => {
                     health.failed(&error);
                     RETRY_INTERVAL
                 }
             };
-            let _ = tokio::join!(timeout(pause, changes.next()), sleep(LEAST_INTERVAL));
+            if let (Ok(None), ()) = tokio::join!(timeout(pause, changes.next()), sleep(LEAST_INTERVAL)) {
+                changes = self.changes();
+            }
         }
     }
 
-    /// Only a signal to look again, so a watch that lags or fails delays a step but never misleads one.
+    /// Signals that it is time to read the objects again, and ends after [`WATCH_LIFETIME`]. The contents of
+    /// the events are not used, so a watch that lags or fails can delay a step, but cannot cause a wrong one.
     fn changes(&self) -> BoxStream<'static, ()> {
         let secret = watch_object(self.secrets.clone(), &self.location.secret).default_backoff();
         let configurations = self.configurations.iter().map(|api| {
             watch_object(api.clone(), &self.location.configuration).default_backoff().map(drop).boxed()
         });
-        select_all(configurations.chain([secret.map(drop).boxed()])).boxed()
+        let events = select_all(configurations.chain([secret.map(drop).boxed()]));
+        events.take_until(sleep(WATCH_LIFETIME)).ready_chunks(EVENTS_A_PASS).map(drop).boxed()
     }
 
     /// Takes at most one step, and returns how long the next pass can wait.
     async fn pass(&mut self) -> Result<Duration, PassError> {
-        // Configurations before the Secret: a bundle from a Secret that has since moved on then meets a
-        // configuration that has too, and conflicts instead of undoing it.
+        // The configurations are read before the Secret. If another replica changes the Secret and publishes its
+        // bundle after that, our older bundle fails with a conflict instead of overwriting the newer one.
         let mut configurations = Vec::new();
         for api in &self.configurations {
             configurations.extend(Configuration::read(api, &self.location.configuration).await?);
@@ -122,15 +130,17 @@ impl Keeper {
         let stored =
             Stored::decode(&data).map_err(|why| PassError::Foreign(self.location.secret.clone(), why))?;
 
-        let now = Now { wall: Timestamp::now(), monotonic: Instant::now() };
+        let wall = server_time(&self.client).await?.unwrap_or_else(Timestamp::now);
+        let now = Now { wall, monotonic: Instant::now() };
+        self.identity.set_server_time(now.wall, now.monotonic);
         let plan = self.rotation.plan(stored.as_ref(), &webhooks, now)?;
         if let Some(leaf) = plan.serve {
             self.identity.serve(leaf);
         }
         match plan.step {
-            Some(Step::Store(change, next)) => {
+            Some(Step::Store(change, reason, next)) => {
                 self.store(secret, &next).await?;
-                tracing::info!(%change, secret = self.location.secret, "updated the certificate Secret");
+                tracing::info!(%change, %reason, secret = self.location.secret, "updated the certificate Secret");
             }
             Some(Step::Publish(bundle)) => {
                 for configuration in &configurations {
@@ -146,7 +156,7 @@ impl Keeper {
         Ok(Duration::ZERO)
     }
 
-    /// Fails with a conflict unless the Secret is still as `read`.
+    /// Writes the Secret. Fails with a conflict if it has changed since it was `read`.
     async fn store(&self, read: Option<Secret>, next: &Stored) -> kube::Result<()> {
         let metadata = ObjectMeta {
             name: Some(self.location.secret.clone()),
@@ -156,8 +166,8 @@ impl Keeper {
         let secret = Secret { metadata, data: Some(next.encode()), ..Secret::default() };
         let (manager, patch) = match read {
             Some(_) => ("rolegate".into(), Patch::Merge(secret)),
-            // RBAC can tie a create to one name only if it is an apply. Under a field manager of its own, an
-            // apply conflicts with any that came first.
+            // RBAC can limit a create to one name only if it is a server-side apply. With a random field manager,
+            // this apply fails with a conflict if another replica created the Secret first.
             None => (format!("rolegate-{:x}", RandomState::new().hash_one(())), Patch::Apply(secret)),
         };
         self.secrets.patch(&self.location.secret, &PatchParams::apply(&manager), &patch).await?;
