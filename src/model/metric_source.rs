@@ -3,7 +3,7 @@
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::record::record;
-use super::{Choice, List, Object, Vocabulary};
+use super::{Choice, LabelSelector, List, Object, Vocabulary};
 use crate::text::Text;
 
 /// A MetricSource.
@@ -43,6 +43,16 @@ impl SourceSpec {
         &self.fields
     }
 
+    /// `computed`: the values that it works out from the extracted ones.
+    pub fn computed_fields(&self) -> &[SourceField] {
+        &self.computed
+    }
+
+    /// The definition of the field `name`. Values are stored by name, so the last one replaces the others.
+    pub fn field(&self, name: &str) -> Option<&SourceField> {
+        self.fields.iter().chain(&self.computed).rfind(|field| field.name == name)
+    }
+
     /// The names of the fields that it extracts or computes.
     pub fn field_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.fields.iter().chain(&self.computed).map(|field| field.name.as_str())
@@ -50,12 +60,13 @@ impl SourceSpec {
 
     /// The type of the field `name`, or `None` if the field is neither extracted nor computed.
     pub fn field_type(&self, name: &str) -> Option<FieldType> {
-        // Values are stored by name in this order, so the last definition replaces the others.
-        let type_in = |fields: &[SourceField], default| {
-            let field = fields.iter().rfind(|field| field.name == name)?;
-            Some(field.value_type.known().unwrap_or(default))
-        };
-        type_in(&self.computed, FieldType::Float).or_else(|| type_in(&self.fields, FieldType::String))
+        let field = self.field(name)?;
+        let is_computed = self.computed.iter().any(|computed| computed.name == name);
+        Some(field.value_type.known().unwrap_or(if is_computed {
+            FieldType::Float
+        } else {
+            FieldType::String
+        }))
     }
 
     /// The names of its aggregations.
@@ -77,6 +88,20 @@ impl SourceSpec {
     pub fn collected_kind(&self) -> (&str, &str) {
         (&self.source.api_version, &self.source.kind)
     }
+
+    /// Returns true if both collect the same resources.
+    pub fn collects_like(&self, other: &Self) -> bool {
+        self.collected_kind() == other.collected_kind()
+            && self.is_cluster_scoped() == other.is_cluster_scoped()
+            && self.source.namespaces == other.source.namespaces
+            && self.source.label_selector == other.source.label_selector
+    }
+
+    /// Returns true if both define the aggregation `name` in the same way.
+    pub fn aggregates_like(&self, other: &Self, name: &str) -> bool {
+        let is_named = |aggregation: &&Aggregation| aggregation.name == name;
+        self.aggregations.iter().filter(is_named).eq(other.aggregations.iter().filter(is_named))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -84,9 +109,25 @@ struct Source {
     api_version: Text,
     kind: Text,
     scope: Text,
+    namespaces: Namespaces,
+    label_selector: LabelSelector,
 }
 
-record!(open Source { "apiVersion" => api_version, "kind" => kind, "scope" => scope });
+record!(open Source {
+    "apiVersion" => api_version,
+    "kind" => kind,
+    "scope" => scope,
+    "namespaces" => namespaces,
+    "labelSelector" => label_selector,
+});
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Namespaces {
+    include: List<Text>,
+    exclude: List<Text>,
+}
+
+record!(open Namespaces { "include" => include, "exclude" => exclude });
 
 /// One of `fields` or `computed`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -96,9 +137,17 @@ pub struct SourceField {
     /// Where the value is in the resource. It is empty for a computed field.
     pub path: Text,
     value_type: Choice<FieldType>,
+    expression: Text,
+    default: Option<Text>,
 }
 
-record!(open SourceField { "name" => name, "path" => path, "type" => value_type });
+record!(open SourceField {
+    "name" => name,
+    "path" => path,
+    "type" => value_type,
+    "expression" => expression,
+    "default" => default,
+});
 
 /// What ClusterPulse converts a field's value to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
@@ -138,6 +187,27 @@ record!(open Rbac {
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Aggregation {
     name: Text,
+    function: Text,
+    field: Text,
+    group_by: Text,
+    percentile: i64,
+    filter: AggregationFilter,
 }
 
-record!(open Aggregation { "name" => name });
+record!(open Aggregation {
+    "name" => name,
+    "function" => function,
+    "field" => field,
+    "groupBy" => group_by,
+    "percentile" => percentile,
+    "filter" => filter,
+});
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct AggregationFilter {
+    field: Text,
+    operator: Text,
+    value: Text,
+}
+
+record!(open AggregationFilter { "field" => field, "operator" => operator, "value" => value });

@@ -18,14 +18,14 @@ pub struct Validity {
 record!(closed Validity { "notBefore" => not_before, "notAfter" => not_after });
 
 impl Validity {
-    /// Both bounds, or `None` if one is unreadable: ClusterPulse then ignores the policy.
+    /// Returns both bounds, or `None` if one cannot be parsed. ClusterPulse then ignores the policy.
     pub fn window(&self) -> Option<(Moment, Moment)> {
         let bound = |text: &str, open| if text.is_empty() { Some(Moment(open)) } else { Moment::parse(text) };
         Some((bound(&self.not_before, SignedDuration::MIN)?, bound(&self.not_after, SignedDuration::MAX)?))
     }
 }
 
-/// A point in time. Unlike a [`Timestamp`], it reaches `9999-12-31T23:59:59Z`, the usual "never".
+/// A point in time. Unlike a [`Timestamp`], it can be `9999-12-31T23:59:59Z`, which people write for "never".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Moment(SignedDuration);
 
@@ -36,8 +36,14 @@ impl From<Timestamp> for Moment {
 }
 
 impl Moment {
-    /// Accepts what Go's `time.Parse(time.RFC3339, text)` accepts, which no Rust parser matches: upper-case
-    /// `T` and `Z` only and no leap second, but a one-digit hour, a decimal comma and offsets up to 24:60.
+    /// The same time as a [`Timestamp`], or `None` if it is outside their range.
+    pub fn timestamp(self) -> Option<Timestamp> {
+        Timestamp::from_duration(self.0).ok()
+    }
+
+    /// Accepts exactly what Go's `time.Parse(time.RFC3339, text)` accepts, which no Rust parser does. Go needs
+    /// `T` and `Z` in upper case and refuses a leap second, but it takes a one-digit hour, a decimal comma and
+    /// offsets up to 24:60.
     pub fn parse(text: &str) -> Option<Self> {
         let (date, rest) = text.split_once('T')?;
         let (clock, zone) = rest.split_at_checked(rest.find(['Z', '+', '-'])?)?;

@@ -2,7 +2,7 @@
 
 use super::Selection;
 use crate::model::{
-    BuiltInType, ClusterDefault, ClusterRule, Effect, FieldPath, Policy, PolicySpec, TypeAccess, Visibility,
+    BuiltInType, ClusterDefault, Effect, FieldPath, Policy, PolicySpec, TypeAccess, Visibility,
 };
 
 /// What is asked about. ClusterPulse looks each of the three up in a different way.
@@ -46,6 +46,16 @@ pub enum Shown<'a> {
 }
 
 impl<'a> Claim<'a> {
+    /// The claim of the rule at position `rule`, with its last entry for `type_name` if it has one.
+    pub fn of_last_entry(policy: &'a Policy, rule: usize, type_name: &str) -> Self {
+        let entries = policy.spec.rules().get(rule).map_or(&[][..], |rule| &rule.resources.types);
+        Self {
+            policy,
+            rule: Some(rule),
+            entry: entries.iter().enumerate().rfind(|(_, it)| it.name == type_name),
+        }
+    }
+
     /// The policy's priority.
     pub fn priority(self) -> i64 {
         self.policy.spec.identity.priority
@@ -85,19 +95,17 @@ impl<'a> Selection<'a> {
         let mut rules =
             self.rules.iter().filter_map(|index| Some((*index, policy.spec.rules().get(*index)?)));
         let claim = |rule, entry| Claim { policy, rule, entry };
-        let entries = |rule: &'a ClusterRule| rule.resources.types.iter().enumerate();
         match topic {
             // No page of ClusterPulse looks up the entry for pods, so it never restricts anything.
             Topic::Cluster | Topic::BuiltIn(BuiltInType::Pods) => Some(claim(Some(rules.next()?.0), None)),
             Topic::BuiltIn(built_in) => match rules.next() {
-                Some((index, rule)) => {
-                    Some(claim(Some(index), entries(rule).rfind(|(_, it)| it.name == <&str>::from(built_in))))
-                }
+                Some((index, _)) => Some(Claim::of_last_entry(policy, index, built_in.into())),
                 None => policy.spec.cluster_default().is(ClusterDefault::Allow).then(|| claim(None, None)),
             },
             Topic::Custom(name) => rules.find_map(|(index, rule)| {
                 let decides = |it: &TypeAccess| effect == Effect::Deny || !it.visibility.is(Visibility::None);
-                let entry = entries(rule).find(|(_, it)| it.name == name && decides(it))?;
+                let entry =
+                    rule.resources.types.iter().enumerate().find(|(_, it)| it.name == name && decides(it))?;
                 Some(claim(Some(index), Some(entry)))
             }),
         }

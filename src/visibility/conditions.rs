@@ -3,7 +3,11 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::model::{Aggregations, BuiltInType, FieldType, FilterLists, SourceSpec, TypeAccess};
+use crate::pattern::{Language, Solver, SyntaxError, Undecided, Universe};
 use crate::text::Key;
+
+/// The characters of a filter entry with a wildcard that ClusterPulse passes to the regular expression as they are.
+pub const REGEX_SYNTAX: [char; 11] = ['[', ']', '(', ')', '{', '}', '+', '^', '$', '\\', '|'];
 
 /// The type of the resources, which settles what a filter can look at.
 #[derive(Clone, Copy, Debug)]
@@ -27,14 +31,23 @@ pub enum Attribute<'a> {
     Label(&'a str),
 }
 
+impl<'a> Attribute<'a> {
+    /// The key of its filter under `filters`, and the key below that for a field or a label.
+    pub fn keys(self) -> (&'static str, Option<&'a str>) {
+        match self {
+            Self::Namespace => ("namespaces", None),
+            Self::Name => ("names", None),
+            Self::Field(name) => ("fields", Some(name)),
+            Self::Label(key) => ("labels", Some(key)),
+        }
+    }
+}
+
 impl Display for Attribute<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Namespace => out.write_str("namespaces"),
-            Self::Name => out.write_str("names"),
-            Self::Field(name) => write!(out, "fields{}", Key(name)),
-            Self::Label(key) => write!(out, "labels{}", Key(key)),
-        }
+        let (filter, key) = self.keys();
+        out.write_str(filter)?;
+        key.map_or(Ok(()), |key| Key(key).fmt(out))
     }
 }
 
@@ -71,7 +84,38 @@ pub struct Condition<'a> {
     pub treatment: Treatment,
 }
 
+impl Condition<'_> {
+    /// The values of the attribute with which a resource passes. Where no resource has the attribute, that is
+    /// every value or none. Fails if ClusterPulse cannot compile one of the entries.
+    pub fn passing(self, solver: &Solver<'_>) -> Result<Result<Language, SyntaxError>, Undecided> {
+        let written = match self.test {
+            Test::Lists(lists) => lists.passing().cloned(),
+            Test::Equals(value) => Ok(Language::literals([value])),
+        };
+        Ok(match (self.treatment, written) {
+            (Treatment::Applied, written) | (_, written @ Err(_)) => written,
+            (Treatment::AppliedToEmptyText, Ok(written)) if solver.contains(&written, "")? => {
+                Ok(Language::everything())
+            }
+            (Treatment::Skipped, Ok(_)) => Ok(Language::everything()),
+            (Treatment::AppliedToEmptyText | Treatment::HidesAll, Ok(_)) => Ok(Language::nothing()),
+        })
+    }
+}
+
 impl ResourceType<'_> {
+    /// The texts that `attribute` can be in a resource of this type.
+    pub fn universe(self, attribute: Attribute<'_>) -> Universe {
+        match (attribute, self) {
+            (Attribute::Namespace, _) | (Attribute::Name, Self::BuiltIn(BuiltInType::Namespaces)) => {
+                Universe::Label
+            }
+            (Attribute::Name, Self::BuiltIn(BuiltInType::Nodes)) => Universe::Subdomain,
+            (Attribute::Name, _) => Universe::Line,
+            (Attribute::Field(_) | Attribute::Label(_), _) => Universe::Text,
+        }
+    }
+
     /// The filters of `entry`. They apply under `visibility: all` too.
     pub fn conditions(self, entry: &TypeAccess) -> impl Iterator<Item = Condition<'_>> {
         let filters = &entry.filters;

@@ -17,8 +17,8 @@ mod value;
 
 pub use self::claim::{Claim, Shown, Topic};
 pub use self::conditions::{
-    AggregationMatch, Attribute, Condition, ListMatch, ResourceType, Side, Test, Treatment,
+    AggregationMatch, Attribute, Condition, ListMatch, REGEX_SYNTAX, ResourceType, Side, Test, Treatment,
 };
 pub use self::deciders::Deciders;
-pub use self::selection::{Dormancy, MAX_PATTERN_BYTES, Selection};
+pub use self::selection::{Dormancy, Selection};
 pub use self::value::compared_as;

@@ -2,12 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::budget::{Budget, weight};
-use crate::model::{ClusterSelector, Moment, Policy, PolicySpec};
-use crate::pattern::Regex;
-
-/// ClusterPulse never matches a longer `matchPattern`.
-pub const MAX_PATTERN_BYTES: usize = 256;
+use crate::model::{Moment, Policy, PolicySpec};
+use crate::pattern::{Solver, Undecided};
 
 /// Why ClusterPulse ignores a policy at some time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,28 +41,14 @@ pub struct Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
-    /// Matches the rules of `policy` against the name `cluster`. Returns `None` if the budget runs out.
-    pub fn of(policy: &'a Policy, cluster: &str, budget: &Budget) -> Option<Self> {
+    /// Matches the rules of `policy` against the name `cluster`.
+    pub fn of(policy: &'a Policy, cluster: &str, solver: &Solver<'_>) -> Result<Self, Undecided> {
         let mut rules = SmallVec::new();
         for (index, rule) in policy.spec.rules().iter().enumerate() {
-            if selects(&rule.selector, cluster, budget)? {
+            if solver.contains(rule.selector.clusters(), cluster)? {
                 rules.push(index);
             }
         }
-        Some(Self { policy, rules })
+        Ok(Self { policy, rules })
     }
-}
-
-/// `matchLabels` plays no part. ClusterPulse never passes a cluster's labels to it, and an empty one is lost
-/// when the policy is stored.
-fn selects(selector: &ClusterSelector, cluster: &str, budget: &Budget) -> Option<bool> {
-    budget.spend(weight(&selector.names)).then_some(())?;
-    if selector.names.iter().any(|name| name == cluster) {
-        return Some(true);
-    }
-    let is_usable = (1..=MAX_PATTERN_BYTES).contains(&selector.pattern.len());
-    let Some(Ok(regex)) = is_usable.then(|| Regex::parse(&selector.pattern)) else { return Some(false) };
-    budget
-        .spend(regex.setup_cost().saturating_add(regex.cost(cluster.len())))
-        .then(|| regex.is_match(cluster))
 }

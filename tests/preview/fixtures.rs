@@ -97,6 +97,7 @@ pub fn deny(name: &str, priority: u32, resources: &str) -> Value {
     changed(allow(name, priority, resources), "spec: {access: {effect: Deny}}")
 }
 
+const FIELDS: [&str; 3] = ["storageClass", "phase", "schedule"];
 pub const AGGREGATIONS: [&str; 4] = ["total_pvcs", "total_capacity", "by_storage_class", "cost_estimate"];
 
 pub fn source(type_name: &str) -> Value {
@@ -105,7 +106,8 @@ pub fn source(type_name: &str) -> Value {
         "kind": "MetricSource",
         "metadata": {"name": type_name, "namespace": "clusterpulse"},
         "spec": {
-            "rbac": {"resourceTypeName": type_name, "filterableFields": ["storageClass", "phase", "schedule"]},
+            "fields": FIELDS.map(|name| json!({"name": name, "path": name})),
+            "rbac": {"resourceTypeName": type_name, "filterableFields": FIELDS},
             "aggregations": AGGREGATIONS.map(|name| json!({"name": name, "function": "count"})),
         },
     })

@@ -1,8 +1,6 @@
 //! `rolegate role` and `rolegate access`.
 
-mod access_guide;
-mod access_semantics;
-mod fixtures;
+pub mod fixtures;
 mod hostile_text;
 mod role_diff;
 mod role_show;

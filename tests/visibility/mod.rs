@@ -1,1 +1,7 @@
-//! What ClusterPulse shows, and what a change adds to it.
+//! What ClusterPulse shows, as `rolegate access` reports it.
+
+mod departures;
+mod guide;
+pub mod recorded;
+mod semantics;
+mod subjects;

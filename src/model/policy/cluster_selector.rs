@@ -1,13 +1,15 @@
 use serde::de::MapAccess;
 
+use super::compiled::Compiled;
 use crate::model::decode::{At, FieldName, Presence};
 use crate::model::json::RawJson;
 use crate::model::{Decode, JsonType, Labels, List, Spelling};
+use crate::pattern::Language;
 use crate::text::{Text, within_edits};
 
 const KEYS: [&str; 3] = ["matchNames", "matchLabels", "matchPattern"];
 
-/// Picks clusters. The three parts are alternatives, and with none it picks nothing.
+/// Selects clusters. The three parts are alternatives, and a selector without any selects nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ClusterSelector {
     /// Exact names.
@@ -20,6 +22,25 @@ pub struct ClusterSelector {
     pub labels_are_bare: Spelling<bool>,
     /// Bare labels beside other keys. ClusterPulse ignores them, and moving them would widen the selector.
     pub stray_labels: Labels,
+    clusters: Compiled<Language>,
+}
+
+impl ClusterSelector {
+    /// ClusterPulse never matches a longer `matchPattern`.
+    pub const MAX_PATTERN_BYTES: usize = 256;
+
+    /// The names of the clusters that ClusterPulse selects with it.
+    ///
+    /// `matchLabels` adds nothing: ClusterPulse never compares it with a cluster's labels, and an empty one is
+    /// lost when the policy is stored. A pattern that is invalid or too long adds nothing either.
+    pub fn clusters(&self) -> &Language {
+        self.clusters.get(|| {
+            let is_usable = (1..=Self::MAX_PATTERN_BYTES).contains(&self.pattern.len());
+            let by_pattern = is_usable.then(|| Language::regex(&self.pattern).ok()).flatten();
+            let by_name = (!self.names.is_empty()).then(|| Language::literals(&self.names));
+            Language::union(by_name.into_iter().chain(by_pattern))
+        })
+    }
 }
 
 impl Decode for ClusterSelector {
@@ -55,7 +76,8 @@ impl Decode for ClusterSelector {
     }
 }
 
-/// `matchName` and `matchRegex` were meant as keys. Read as labels, they would match nothing in silence.
+/// Keys such as `matchName` and `matchRegex` are typos. If they were read as labels, they would match nothing
+/// and nobody would be told.
 fn is_misspelt_key(key: &str) -> bool {
     key.strip_prefix("match").is_some_and(|rest| rest.starts_with(char::is_uppercase))
         || key.len() >= "matchNames".len() - 2 && KEYS.iter().any(|known| within_edits(key, known, 2))

@@ -1,6 +1,7 @@
 //! ClusterPulse's MonitorAccessPolicy. Absent fields take the defaults of the vendor's CRD.
 
 mod cluster_selector;
+mod compiled;
 mod resources;
 
 use strum::{EnumString, IntoStaticStr, VariantNames};
@@ -51,6 +52,11 @@ impl PolicySpec {
     /// `scope.clusters.rules`.
     pub fn rules(&self) -> &[ClusterRule] {
         &self.scope.clusters.rules
+    }
+
+    /// Replaces `scope.clusters`.
+    pub(crate) fn set_clusters(&mut self, default: Choice<ClusterDefault>, rules: List<ClusterRule>) {
+        self.scope.clusters = Clusters { default, rules };
     }
 
     /// `lifecycle.validity`.

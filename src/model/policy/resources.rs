@@ -3,10 +3,12 @@ use std::fmt::Write;
 use serde::de::{MapAccess, SeqAccess};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
+use super::compiled::Compiled;
 use crate::model::decode::{At, FieldName};
 use crate::model::json::RawJson;
 use crate::model::record::record;
 use crate::model::{Choice, Decode, JsonType, Labels, List, Map, Vocabulary};
+use crate::pattern::{Language, SyntaxError};
 use crate::text::Text;
 
 /// A rule's `resources`.
@@ -14,7 +16,7 @@ use crate::text::Text;
 pub struct Resources {
     /// What is shown of each type.
     pub types: List<TypeAccess>,
-    /// The content, where this was the map of ClusterPulse 0.x. It is only ever compared.
+    /// The text of the field, if it is the map that ClusterPulse 0.x used. It is kept only to detect changes.
     pub legacy: Option<String>,
 }
 
@@ -126,18 +128,36 @@ impl Filters {
     }
 }
 
-/// One filter. Denied beats allowed, and with nothing allowed everything not denied is.
+/// One filter. A denied value never passes. If `allowed` is empty, every other value passes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FilterLists {
     /// Literals and wildcards that pass.
     pub allowed: List<Text>,
     /// Literals and wildcards that do not.
     pub denied: List<Text>,
+    passing: Compiled<Result<Language, SyntaxError>>,
 }
 
 record!(closed FilterLists { "allowed" => allowed, "denied" => denied });
 
 impl FilterLists {
+    /// A filter with these two lists.
+    pub fn new(allowed: List<Text>, denied: List<Text>) -> Self {
+        Self { allowed, denied, passing: Compiled::default() }
+    }
+
+    /// The values that pass both lists. Fails if ClusterPulse cannot compile one of the entries.
+    pub fn passing(&self) -> Result<&Language, SyntaxError> {
+        let compile = || {
+            let denied = Language::filter_entries(&self.denied)?;
+            if self.allowed.is_empty() {
+                return Ok(denied.complement());
+            }
+            Ok(Language::filter_entries(&self.allowed)?.minus(&denied))
+        };
+        self.passing.get(compile).as_ref().map_err(|error| *error)
+    }
+
     /// Returns true if both lists are empty.
     pub fn is_empty(&self) -> bool {
         self.allowed.is_empty() && self.denied.is_empty()
@@ -156,6 +176,11 @@ pub struct Aggregations {
 record!(closed Aggregations { "include" => include, "exclude" => exclude });
 
 impl Aggregations {
+    /// Both lists, each with its key.
+    pub fn lists(&self) -> [(&'static str, &[Text]); 2] {
+        [("include", &self.include), ("exclude", &self.exclude)]
+    }
+
     /// Whether it restricts nothing.
     pub fn is_empty(&self) -> bool {
         self.include.is_empty() && self.exclude.is_empty()

@@ -1,58 +1,81 @@
-//! The answer to a [`super::Question`].
+//! The answer to an [`super::AccessQuery`].
 
 use serde::Serialize;
 use strum::Display;
 
 use super::Note;
-use crate::model::Policy;
+use crate::model::FieldPath;
 use crate::text::Text;
+use crate::visibility::{Claim, Dormancy};
 
 /// What the user sees, and why.
 #[derive(Clone, Debug, Serialize)]
 pub struct Answer {
     /// Whether the cluster is open to them at all.
-    pub cluster: Decision,
+    pub cluster: Explanation,
     /// The type that was asked about, or else every type that is not hidden.
     pub types: Vec<TypeAnswer>,
-    /// The policies that name them, in the order in which ClusterPulse tries them.
+    /// The policies that name them, from the highest priority down.
     pub policies: Vec<PolicyTrial>,
-    /// What else bears on the answer.
+    /// What else the reader should know about the answer.
     pub notes: Vec<Note>,
+    /// Names in the query that may be mistyped.
+    pub hints: Vec<String>,
 }
 
-/// How much is seen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display)]
+/// How much is seen, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub enum Verdict {
+pub enum Seen {
+    /// Nothing of what was asked about.
+    Hidden,
+    /// It depends on a value that the query does not give.
+    Filtered,
     /// All of what was asked about.
     Visible,
-    /// It depends on a filter that the question does not settle.
-    Filtered,
-    /// None of it.
-    Hidden,
 }
 
-/// A verdict, and what decided it.
+/// How much is seen, and what decided it.
 #[derive(Clone, Debug, Serialize)]
-pub struct Decision {
-    /// The verdict.
-    pub verdict: Verdict,
+#[serde(rename_all = "camelCase")]
+pub struct Explanation {
+    /// How much is seen. Where priorities tie, it is the most that any order shows.
+    pub verdict: Seen,
     /// The policy that decided, if one did.
     pub policy: Option<Text>,
     /// The field of that policy.
-    pub path: Option<String>,
+    pub path: Option<FieldPath>,
     /// The cause in words.
     pub reason: String,
+    /// Whether another order of the policies with equal priorities gives another answer.
+    pub depends_on_order: bool,
+    /// A policy that gives another answer if ClusterPulse tries it first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tied_with: Option<Text>,
 }
 
-impl Decision {
-    pub(super) fn by(policy: &Policy, path: String, verdict: Verdict, reason: impl Into<String>) -> Self {
-        Self { verdict, policy: Some(policy.name().into()), path: Some(path), reason: reason.into() }
+impl Explanation {
+    pub(super) fn by(claim: Claim<'_>, verdict: Seen, reason: impl Into<String>) -> Self {
+        let (policy, path) = (Some(claim.policy.name().into()), Some(claim.path()));
+        Self { verdict, policy, path, ..Self::hidden_by_default(reason) }
     }
 
     pub(super) fn hidden_by_default(reason: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Hidden, policy: None, path: None, reason: reason.into() }
+        let reason = reason.into();
+        Self {
+            verdict: Seen::Hidden,
+            policy: None,
+            path: None,
+            reason,
+            depends_on_order: false,
+            tied_with: None,
+        }
+    }
+
+    pub(super) fn set_tie(&mut self, rival: Option<Claim<'_>>) {
+        self.depends_on_order = rival.is_some();
+        self.tied_with = rival.map(|rival| rival.policy.name().into());
     }
 }
 
@@ -62,31 +85,48 @@ pub struct TypeAnswer {
     /// The type.
     #[serde(rename = "type")]
     pub name: Text,
-    /// The verdict and its cause.
+    /// How much is seen, and why.
     #[serde(flatten)]
-    pub decision: Decision,
-    /// Each filter on the type, in the order in which they are applied.
-    pub filters: Vec<FilterCheck>,
-    /// Each aggregation of the type's MetricSource. Empty unless the type is granted.
+    pub explanation: Explanation,
+    /// Each filter on the type.
+    pub filters: Vec<FilterResult>,
+    /// Each aggregation of the type's MetricSource. It is empty unless the type is granted.
     pub aggregations: Vec<Aggregation>,
-    /// Whether aggregations count only the resources that the user sees. Set for a granted custom type.
+    /// Whether aggregations count only the resources that the user sees. It is set for a granted custom type.
     pub recomputed: Option<bool>,
 }
 
-/// One filter, held against the resource.
+impl TypeAnswer {
+    pub(super) fn unfiltered(name: &str, explanation: Explanation) -> Self {
+        Self {
+            name: name.into(),
+            explanation,
+            filters: Vec::new(),
+            aggregations: Vec::new(),
+            recomputed: None,
+        }
+    }
+
+    /// The names of the aggregations that the user sees.
+    pub fn shown_aggregations(&self) -> impl Iterator<Item = &str> + Clone {
+        self.aggregations.iter().filter(|it| it.visible).map(|it| it.name.as_str())
+    }
+}
+
+/// What one filter does to the resource.
 #[derive(Clone, Debug, Serialize)]
-pub struct FilterCheck {
+pub struct FilterResult {
     /// Which filter: `namespaces`, `names`, `fields.phase` or `labels.tier`.
     pub filter: String,
-    /// What came of it.
+    /// What it does.
     pub outcome: Outcome,
     /// The field that decided: one entry, a list, or the whole filter.
-    pub path: String,
+    pub path: FieldPath,
     /// The cause in words.
     pub reason: String,
 }
 
-/// What came of one filter.
+/// What one filter does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -95,7 +135,7 @@ pub enum Outcome {
     Passes,
     /// It hides the resource.
     Hides,
-    /// The question does not give the value that it looks at.
+    /// The query does not give the value that it looks at.
     Undecided,
     /// It has no effect on this type.
     Skipped,
@@ -130,8 +170,10 @@ pub struct PolicyTrial {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Standing {
-    /// It does.
+    /// One of its rules selects the cluster.
     Matches,
+    /// None of its rules selects the cluster, but `default: allow` makes it apply to the built-in types.
+    ByDefault,
     /// None of its rules selects the cluster.
     OtherClusters,
     /// `enabled` is false.
@@ -142,4 +184,15 @@ pub enum Standing {
     Expired,
     /// ClusterPulse cannot parse a date in it, and ignores it without saying so.
     UnreadableDate,
+}
+
+impl From<Dormancy> for Standing {
+    fn from(dormancy: Dormancy) -> Self {
+        match dormancy {
+            Dormancy::Disabled => Self::Disabled,
+            Dormancy::UnreadableDate => Self::UnreadableDate,
+            Dormancy::NotYetValid => Self::NotYetValid,
+            Dormancy::Expired => Self::Expired,
+        }
+    }
 }

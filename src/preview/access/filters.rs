@@ -1,136 +1,159 @@
-//! Holds one resource against the filters of an entry.
+//! Tests one resource against the filters of an entry, and says what each of them does.
 
-use super::types::Entry;
-use super::{FilterCheck, Outcome, Resource};
-use crate::budget::Budget;
-use crate::model::{BuiltInType, FilterLists, Kind, SourceSpec};
-use crate::pattern::Filter;
-use crate::preview::{Unanswerable, spend};
-use crate::text::{Key, Listed, Quoted, Text};
+use super::{AccessError, FilterResult, Outcome, Resource};
+use crate::model::{BuiltInType, FieldPath, FilterLists, Kind, Step, TypeAccess};
+use crate::pattern::{Language, Solver};
+use crate::preview::Unanswerable;
+use crate::text::{Listed, Quoted, Text};
+use crate::visibility::{
+    Attribute, Claim, Condition, ListMatch, ResourceType, Side, Test, Treatment, compared_as,
+};
 
-/// The type that is filtered, which settles what its resources have.
-#[derive(Clone, Copy)]
-pub(super) enum Subject<'a> {
-    BuiltIn(BuiltInType),
-    Custom(&'a SourceSpec),
+/// One resource, and the claim whose filters it is tested against.
+pub(super) struct FilterRun<'a> {
+    pub claim: Claim<'a>,
+    pub resource_type: ResourceType<'a>,
+    pub resource: &'a Resource,
+    pub solver: &'a Solver<'a>,
 }
 
-/// Checks every filter, not just up to the first that hides, so that one run shows all there is to mend.
-pub(super) fn check_filters(
-    entry: Entry,
-    subject: Subject,
-    resource: &Resource,
-    budget: &Budget,
-) -> Result<Vec<FilterCheck>, Unanswerable> {
-    let filters = &entry.access.filters;
-    let (is_built_in, is_namespaced) = match subject {
-        Subject::BuiltIn(built_in) => (true, built_in.is_namespaced()),
-        Subject::Custom(source) => (false, !source.is_cluster_scoped()),
-    };
-    let named = |filter: String| Check { entry, filter, budget };
-    let mut checks = Vec::new();
-    if let Some(lists) = &filters.namespaces {
-        let check = named("namespaces".into());
-        checks.push(if is_namespaced && resource.namespace.as_deref() != Some("") {
-            check.lists(lists, resource.namespace.as_ref())?
-        } else {
-            check.ends(Outcome::Skipped, "", "it has no namespace")
-        });
-    }
-    if let Some(lists) = &filters.names {
-        checks.push(named("names".into()).lists(lists, resource.name.as_ref())?);
-    }
-    for (field, lists) in filters.fields.iter() {
-        const NO_FIELDS: &str = "built-in types have no fields";
-        let check = named(format!("fields{}", Key(field)));
-        checks.push(match (is_built_in, lists.allowed.is_empty()) {
-            (false, _) => check.lists(lists, resource.fields.get(field))?,
-            (true, true) => check.ends(Outcome::Skipped, "", NO_FIELDS),
-            (true, false) => check.ends(Outcome::Hides, ".allowed", NO_FIELDS),
-        });
-    }
-    for (key, wanted) in filters.labels.iter() {
-        let check = named(format!("labels{}", Key(key)));
-        checks.push(match resource.labels.get(key) {
-            _ if !is_built_in => check.ends(Outcome::Hides, "", "custom resources have no labels"),
-            None => check.ends(Outcome::Undecided, "", format!("must be {}", Quoted(wanted))),
-            Some(value) if value == wanted => {
-                check.ends(Outcome::Passes, "", format!("it is {}", Quoted(value)))
-            }
-            Some(value) => {
-                check.ends(Outcome::Hides, "", format!("{} is not {}", Quoted(value), Quoted(wanted)))
-            }
-        });
-    }
-    Ok(checks)
-}
+/// A list of a filter, and maybe one entry of it.
+type Place = Option<(Side, Option<usize>)>;
 
-/// One filter, on its way to an outcome.
-struct Check<'a> {
-    entry: Entry<'a>,
-    filter: String,
-    budget: &'a Budget,
-}
-
-impl Check<'_> {
-    fn lists(self, lists: &FilterLists, value: Option<&Text>) -> Result<FilterCheck, Unanswerable> {
-        if lists.allowed.is_empty() && lists.denied.is_empty() {
-            return Ok(self.ends(Outcome::Skipped, "", "both lists are empty"));
-        }
-        let denied = self.first_match("denied", &lists.denied, value)?;
-        let allowed = self.first_match("allowed", &lists.allowed, value)?;
-        let Some(value) = value.map(|value| Quoted(value)) else {
-            let shown = [("allowed", &lists.allowed), ("denied", &lists.denied)]
-                .into_iter()
-                .filter(|(_, entries)| !entries.is_empty())
-                .map(|(list, entries)| format!("{list}: {}", listed(entries)));
-            return Ok(self.ends(Outcome::Undecided, "", Vec::from_iter(shown).join("; ")));
-        };
-        Ok(match (denied, allowed) {
-            (Some((place, entry)), _) => {
-                self.ends(Outcome::Hides, &place, format!("{value} is denied by {entry}"))
-            }
-            (_, Some((place, entry))) => {
-                self.ends(Outcome::Passes, &place, format!("{value} is allowed by {entry}"))
-            }
-            _ if lists.allowed.is_empty() => {
-                self.ends(Outcome::Passes, ".denied", format!("{value} is not denied"))
-            }
-            _ => self.ends(
-                Outcome::Hides,
-                ".allowed",
-                format!("{value} matches none of {}", listed(&lists.allowed)),
-            ),
-        })
-    }
-
-    /// Compiles every entry even so: ClusterPulse cannot load a policy in which one does not compile.
-    fn first_match<'e>(
+impl FilterRun<'_> {
+    /// Tests every filter, also after one that hides, so that one run shows everything there is to fix.
+    ///
+    /// With `has_every_attribute`, resources have the attributes that the guide gives them.
+    pub fn results(
         &self,
-        list: &str,
-        entries: &'e [Text],
-        value: Option<&Text>,
-    ) -> Result<Option<(String, Quoted<'e>)>, Unanswerable> {
+        entry: &TypeAccess,
+        has_every_attribute: bool,
+    ) -> Result<Vec<FilterResult>, AccessError> {
+        let result = |mut condition: Condition<'_>| {
+            if has_every_attribute && self.is_promised(condition) {
+                condition.treatment = Treatment::Applied;
+            }
+            let (outcome, place, reason) = self.test(condition)?;
+            let (filter, path) = (condition.attribute.to_string(), self.path(condition.attribute, place));
+            Ok(FilterResult { filter, outcome, path, reason })
+        };
+        self.resource_type.conditions(entry).map(result).collect()
+    }
+
+    fn is_promised(&self, condition: Condition<'_>) -> bool {
+        match (condition.attribute, self.resource_type) {
+            _ if matches!(condition.test, Test::Lists(lists) if lists.is_empty()) => false,
+            (Attribute::Namespace, resource_type) => {
+                matches!(resource_type, ResourceType::BuiltIn(BuiltInType::Events))
+            }
+            (Attribute::Field(_), resource_type) => matches!(resource_type, ResourceType::Custom(_)),
+            (Attribute::Name | Attribute::Label(_), _) => true,
+        }
+    }
+
+    fn test(&self, condition: Condition<'_>) -> Result<(Outcome, Place, String), AccessError> {
+        let Condition { attribute, test, treatment } = condition;
+        let value = self.value(attribute);
+        let has_no_namespace =
+            attribute == Attribute::Namespace && matches!(value.as_deref(), Some("" | "*"));
+        let plain = |outcome, reason: &str| Ok((outcome, None, reason.to_owned()));
+        match (treatment, test) {
+            (_, Test::Lists(lists)) if lists.is_empty() => plain(Outcome::Skipped, "both lists are empty"),
+            (Treatment::Skipped, _) => {
+                plain(Outcome::Skipped, "ClusterPulse keeps no namespace for this type")
+            }
+            (Treatment::HidesAll, Test::Lists(_)) => {
+                plain(Outcome::Hides, "ClusterPulse keeps no name for this type")
+            }
+            (Treatment::HidesAll, Test::Equals(_)) => {
+                plain(Outcome::Hides, "ClusterPulse keeps labels only for nodes")
+            }
+            _ if has_no_namespace => plain(Outcome::Skipped, "it has no namespace"),
+            (Treatment::AppliedToEmptyText, Test::Lists(lists)) => {
+                let (outcome, place, reason) = self.test_lists(attribute, lists, Some(""))?;
+                let outcome = if outcome == Outcome::Passes { Outcome::Skipped } else { outcome };
+                Ok((outcome, place, format!("this type has no such field, and {reason}")))
+            }
+            (_, Test::Lists(lists)) => self.test_lists(attribute, lists, value.as_deref()),
+            (_, Test::Equals(wanted)) => Ok(match value.as_deref() {
+                None => (Outcome::Undecided, None, format!("must be {}", Quoted(wanted))),
+                Some(value) if value == wanted => (Outcome::Passes, None, format!("it is {}", Quoted(value))),
+                Some(value) => (Outcome::Hides, None, format!("{} is not {}", Quoted(value), Quoted(wanted))),
+            }),
+        }
+    }
+
+    /// The text that ClusterPulse compares, if the query gives it.
+    fn value(&self, attribute: Attribute<'_>) -> Option<Text> {
+        match attribute {
+            Attribute::Namespace => self.resource.namespace.clone(),
+            Attribute::Name => self.resource.name.clone(),
+            Attribute::Label(key) => self.resource.labels.get(key).cloned(),
+            Attribute::Field(name) => {
+                compared_as(self.resource_type.field_type(name)?, self.resource.fields.get(name)?)
+            }
+        }
+    }
+
+    fn test_lists(
+        &self,
+        attribute: Attribute<'_>,
+        lists: &FilterLists,
+        value: Option<&str>,
+    ) -> Result<(Outcome, Place, String), AccessError> {
+        let denied = self.first_match(attribute, Side::Denied, &lists.denied, value)?;
+        let allowed = self.first_match(attribute, Side::Allowed, &lists.allowed, value)?;
+        let Some(value) = value.map(Quoted) else {
+            let sides = [(Side::Allowed, &lists.allowed), (Side::Denied, &lists.denied)].into_iter();
+            let written = sides.filter(|(_, entries)| !entries.is_empty());
+            let shown = Vec::from_iter(written.map(|(side, entries)| format!("{side}: {}", listed(entries))));
+            return Ok((Outcome::Undecided, None, shown.join("; ")));
+        };
+        let found = ListMatch::of(lists, |side, index| {
+            Some(index) == if side == Side::Denied { denied } else { allowed }
+        });
+        let by_entry = |side, entries: &[Text], index: usize| {
+            let entry = Quoted(entries.get(index).map_or("", Text::as_str));
+            ((side, Some(index)), format!("{value} is {side} by {entry}"))
+        };
+        let (place, reason) = match found {
+            ListMatch::Denied(index) => by_entry(Side::Denied, &lists.denied, index),
+            ListMatch::Allowed(index) => by_entry(Side::Allowed, &lists.allowed, index),
+            ListMatch::NotDenied => ((Side::Denied, None), format!("{value} is not denied")),
+            ListMatch::NotAllowed => {
+                ((Side::Allowed, None), format!("{value} matches none of {}", listed(&lists.allowed)))
+            }
+        };
+        Ok((if found.passes() { Outcome::Passes } else { Outcome::Hides }, Some(place), reason))
+    }
+
+    /// Parses every entry, even after a match, because ClusterPulse cannot load a policy with a broken one.
+    fn first_match(
+        &self,
+        attribute: Attribute<'_>,
+        side: Side,
+        entries: &[Text],
+        value: Option<&str>,
+    ) -> Result<Option<usize>, AccessError> {
         let mut first = None;
         for (index, entry) in entries.iter().enumerate() {
-            let place = || format!(".{list}[{index}]");
-            let filter = Filter::parse(entry).map_err(|_| {
-                Unanswerable::invalid(Kind::MonitorAccessPolicy, self.entry.policy(), self.path(&place()))
+            let matching = Language::filter_entries([entry]).map_err(|_| {
+                let path = self.path(attribute, Some((side, Some(index)))).to_string();
+                Unanswerable::invalid(Kind::MonitorAccessPolicy, self.claim.policy, path)
             })?;
-            if let (None, Some(value)) = (&first, value) {
-                spend(self.budget, filter.setup_cost().saturating_add(filter.cost(value.len())))?;
-                first = filter.matches(value).then(|| (place(), Quoted(entry)));
+            if let (None, Some(value)) = (first, value) {
+                first = self.solver.contains(&matching, value)?.then_some(index);
             }
         }
         Ok(first)
     }
 
-    fn path(&self, place: &str) -> String {
-        format!("{}.filters.{}{place}", self.entry.path(), self.filter)
-    }
-
-    fn ends(self, outcome: Outcome, place: &str, reason: impl Into<String>) -> FilterCheck {
-        FilterCheck { path: self.path(place), filter: self.filter, outcome, reason: reason.into() }
+    fn path(&self, attribute: Attribute<'_>, place: Place) -> FieldPath {
+        let (filter, key) = attribute.keys();
+        let fields = ["filters", filter].into_iter().chain(key).chain(place.map(|(side, _)| side.into()));
+        let item = place.and_then(|(_, index)| index).map(Step::Item);
+        let entry = self.claim.path();
+        entry.steps().iter().cloned().chain(fields.map(|name| Step::Field(name.into()))).chain(item).collect()
     }
 }
 

@@ -1,105 +1,91 @@
 //! What a user sees in ClusterPulse, and which policy, rule and filter decided it.
 //!
-//! ```text
-//! policies that name the user ─ policies ─▶ is the cluster open? ─ types ─▶ is the type? ─ filters ─▶ is the resource?
-//! ```
-//!
-//! Where ClusterPulse's source departs from its guide, the answer follows the guide and carries a [`Note`].
+//! The decisions are those of [`crate::visibility`]. This module puts them into words, and adds a [`Note`] where
+//! ClusterPulse's guide would lead the reader to expect something else.
 
 mod answer;
 mod filters;
+mod guide;
 mod note;
-mod policies;
-mod types;
+mod query;
+mod view;
+mod viewers;
+mod watched;
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+
+use foldhash::HashSet;
 
 pub use self::answer::{
-    Aggregation, Answer, Decision, FilterCheck, Outcome, PolicyTrial, Standing, TypeAnswer, Verdict,
+    Aggregation, Answer, Explanation, FilterResult, Outcome, PolicyTrial, Seen, Standing, TypeAnswer,
 };
 pub use self::note::{Note, NoteKind};
-use self::policies::Applicable;
-use self::types::Types;
-use super::{Unanswerable, budget};
-use crate::catalog::{Catalog, Table};
-use crate::model::{Labels, Map, Moment, User};
-use crate::text::{Listed, Quoted, Text};
+pub use self::query::{AccessError, AccessQuery, Resource};
+use self::view::View;
+pub use self::viewers::{Viewer, Viewers, viewers};
+use self::watched::Watched;
+use super::budget;
+use crate::catalog::Catalog;
+use crate::model::{ClusterDefault, Effect, User};
+use crate::pattern::Solver;
+use crate::text::Text;
+use crate::visibility::{Dormancy, Selection};
 
-/// Who is looking, where, and when.
-#[derive(Clone, Debug)]
-pub struct Question {
-    /// The user and their groups.
-    pub user: User,
-    /// The cluster's name.
-    pub cluster: Text,
-    /// The cluster's labels.
-    pub cluster_labels: Labels,
-    /// One type, or `None` to list those that are visible.
-    pub type_name: Option<Text>,
-    /// What is known of one resource of that type.
-    pub resource: Resource,
-    /// The namespace that ClusterPulse watches. Not needed where only one holds policies.
-    pub policy_namespace: Option<Text>,
-    /// The time to hold validity windows against.
-    pub now: Moment,
-}
-
-/// One resource. A filter on something that is not given stays undecided.
-#[derive(Clone, Debug, Default)]
-pub struct Resource {
-    /// Its namespace.
-    pub namespace: Option<Text>,
-    /// Its name.
-    pub name: Option<Text>,
-    /// The fields that its MetricSource extracts.
-    pub fields: Map<Text>,
-    /// Its labels.
-    pub labels: Labels,
-}
-
-/// Answers `question` from the policies and MetricSources of `catalog`.
-pub fn answer(question: &Question, catalog: &Catalog) -> Result<Answer, Unanswerable> {
+/// Says what `user` sees, from the policies and MetricSources of `catalog`.
+///
+/// `looked_up` are further groups of the user that were read from the cluster, and so cannot be mistyped.
+pub fn answer(
+    user: &User,
+    looked_up: &[Text],
+    query: &AccessQuery,
+    catalog: &Catalog,
+) -> Result<Answer, AccessError> {
     let budget = budget();
-    let mut policies = catalog.policies().map(Table::sorted).unwrap_or_default();
-    let namespaces = BTreeSet::from_iter(policies.iter().map(|policy| policy.metadata.namespace.as_str()));
-    let namespace = watched_namespace(question, namespaces)?;
-    // A manifest without a namespace gets one from kustomize or kubectl.
-    let is_watched = |written: &str| written.is_empty() || namespace.is_none_or(|watched| watched == written);
-    policies.retain(|policy| is_watched(&policy.metadata.namespace));
-    if policies.is_empty() {
-        let place = namespace.map(|namespace| format!(" in namespace {}", Quoted(namespace)));
-        return Err(Unanswerable::NoPolicies(place.unwrap_or_default()));
-    }
-    let mut sources = catalog.metric_sources().map(Table::sorted).unwrap_or_default();
-    sources.retain(|source| is_watched(&source.metadata.namespace));
+    let solver = Solver::new(&budget);
+    let watched = Watched::read(query, catalog)?;
+    let member = User { name: user.name.clone(), groups: [&user.groups, looked_up].concat() };
+    let principals = HashSet::from_iter(member.principals());
+    let mut naming = watched.policies.clone();
+    naming.retain(|policy| policy.spec.principals().any(|named| principals.contains(&named)));
+    naming.sort_by_key(|policy| (Reverse(policy.spec.identity.priority), policy.spec.is(Effect::Allow)));
 
-    let mut notes = BTreeSet::new();
-    let applicable = Applicable::find(question, policies, &budget, &mut notes)?;
-    let cluster = applicable.cluster_decision(&mut notes);
-    let all_types = Types::new(&applicable, &cluster, &sources, &budget);
-    let mut types = Vec::new();
-    match &question.type_name {
-        Some(name) => types.push(all_types.answer(name, &question.resource, &mut notes)?),
-        None => {
-            for name in all_types.names() {
-                types.push(all_types.answer(name, &Resource::default(), &mut notes)?);
-            }
-            types.retain(|answer| answer.decision.verdict != Verdict::Hidden);
+    let (mut trials, mut selections) = (Vec::new(), Vec::new());
+    for policy in naming {
+        let standing = match Dormancy::of(&policy.spec, query.now) {
+            Some(dormancy) => dormancy.into(),
+            None => standing(selections.push_mut(watched::select(policy, query, &solver)?)),
+        };
+        trials.push(PolicyTrial {
+            name: policy.name().into(),
+            priority: policy.spec.identity.priority,
+            effect: policy.spec.access.effect.as_str().into(),
+            standing,
+        });
+    }
+
+    let view = View::new(Vec::from_iter(&selections), &watched, query, &solver);
+    let (mut cluster, mut types) = (view.cluster(), view.types()?);
+    if trials.is_empty() {
+        for explanation in types.iter_mut().map(|it| &mut it.explanation).chain([&mut cluster]) {
+            explanation.reason = "no policy names this user or any of their groups".into();
         }
     }
-    Ok(Answer { cluster, types, policies: applicable.trials, notes: notes.into_iter().collect() })
+    let mut notes = guide::notes(&view, &cluster, &types)?;
+    notes.extend(note::on_ties(query, &cluster, &types));
+    notes.extend(selections.iter().flat_map(|it| note::on_ignored_parts(it, query, &watched)));
+    if query.type_name.is_none() {
+        types.retain(|answer| answer.explanation.verdict != Seen::Hidden);
+    }
+    let hints = watched.hint_on_type(query).into_iter().chain(watched.hints_on_subjects(user)).collect();
+    Ok(Answer { cluster, types, policies: trials, notes, hints })
 }
 
-fn watched_namespace<'a>(
-    question: &'a Question,
-    mut namespaces: BTreeSet<&'a str>,
-) -> Result<Option<&'a str>, Unanswerable> {
-    namespaces.remove("");
-    match question.policy_namespace.as_deref() {
-        None if namespaces.len() > 1 => {
-            let listed = Listed::first(5, namespaces.iter().map(|namespace| Quoted(namespace)));
-            Err(Unanswerable::SeveralNamespaces(listed.to_string()))
-        }
-        given => Ok(given.or(namespaces.first().copied())),
+fn standing(selection: &Selection<'_>) -> Standing {
+    if !selection.rules.is_empty() {
+        Standing::Matches
+    } else if selection.policy.spec.cluster_default().is(ClusterDefault::Allow) {
+        Standing::ByDefault
+    } else {
+        Standing::OtherClusters
     }
 }

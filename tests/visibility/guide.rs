@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::fixtures::*;
+use crate::preview::fixtures::*;
 use crate::support::{corpus, objects_in};
 
 const BUILT_IN: [&str; 6] = ["nodes", "namespaces", "pods", "operators", "alerts", "events"];
@@ -79,7 +79,7 @@ fn include_and_exclude_lists() {
         ("include: [total_pvcs, by_storage_class]", &["total_pvcs", "by_storage_class"][..], &[][..]),
         ("exclude: [cost_estimate]", &AGGREGATIONS[..3], &[]),
         ("include: [total_pvcs], exclude: [cost_estimate]", &["total_pvcs"], &[]),
-        ("include: [total_pvcs], exclude: [total_pvcs]", &["total_pvcs"], &["include-and-exclude"]),
+        ("include: [total_pvcs], exclude: [total_pvcs]", &[], &["include-and-exclude"]),
     ] {
         let answer =
             granting(&format!("[{{type: pvc, visibility: all, aggregations: {{{lists}}}}}]")).access("pvc");
@@ -138,11 +138,16 @@ fn several_custom_types_in_one_policy() {
 
 #[test]
 fn complete_example_of_the_corpus() {
-    let folder = monitored(&objects_in(corpus("guides/monitoraccesspolicy-team-storage-access.yaml")));
-    let ask = |environment: &str, question: &str| {
-        folder.json(&format!(
-            "access --as-group team-alpha --on eu --cluster-label environment={environment} {question}"
-        ))
+    let mut policies = objects_in(corpus("guides/monitoraccesspolicy-team-storage-access.yaml"));
+    let as_written = monitored(&policies)
+        .json("access pvc --as-group team-alpha --on eu --cluster-label environment=production");
+    assert_eq!(as_written["types"][0]["verdict"], "hidden");
+    assert_eq!(each(&as_written["notes"], "id"), ["cluster-labels"]);
+
+    policies[0]["spec"]["scope"]["clusters"]["rules"][0]["selector"] = json!({"matchNames": ["production"]});
+    let folder = monitored(&policies);
+    let ask = |cluster: &str, question: &str| {
+        folder.json(&format!("access --as-group team-alpha --on {cluster} {question}"))
     };
     for (environment, question, verdict) in [
         ("production", "namespaces --name alpha-web", "visible"),
@@ -158,7 +163,7 @@ fn complete_example_of_the_corpus() {
     }
     let answer = ask("production", "pvc");
     assert_eq!(shown_aggregations(&answer), AGGREGATIONS[..3]);
-    assert_eq!(each(&answer["notes"], "id"), ["cluster-labels"]);
+    assert_eq!(answer["notes"], json!([]));
 }
 
 #[test]

@@ -1,8 +1,8 @@
-//! What ClusterPulse does where its guide is silent, and where the two disagree.
+//! What ClusterPulse does where its guide is silent.
 
 use serde_json::{Value, json};
 
-use super::fixtures::*;
+use crate::preview::fixtures::*;
 use crate::support::yaml;
 
 fn with_rules(rules: &str) -> Value {
@@ -13,10 +13,11 @@ fn with_rules(rules: &str) -> Value {
 fn a_selector_matches_by_any_of_its_parts() {
     for (selector, verdict, notes) in [
         ("{}", "hidden", &[][..]),
-        ("{matchNames: ['pro*']}", "hidden", &[]),
+        ("{matchNames: ['pro*']}", "hidden", &["cluster-wildcard"]),
+        ("{matchLabels: {}}", "hidden", &[]),
         ("{matchPattern: ro}", "visible", &[]),
         ("{matchNames: [other], matchPattern: ^prod$, matchLabels: {tier: gold}}", "visible", &[]),
-        ("{matchNames: [other], matchLabels: {tier: gold}}", "visible", &["cluster-labels"]),
+        ("{matchNames: [other], matchLabels: {tier: gold}}", "hidden", &["cluster-labels"]),
         ("{matchLabels: {tier: gold, zone: eu}}", "hidden", &[]),
         ("{matchPattern: '(prod'}", "hidden", &["ignored"]),
         (&format!("{{matchPattern: 'prod|{}'}}", "x".repeat(252)), "hidden", &["ignored"]),
@@ -25,24 +26,6 @@ fn a_selector_matches_by_any_of_its_parts() {
             monitored(&[with_rules(&format!("[selector: {selector}]"))]).access("--cluster-label tier=gold");
         assert_eq!(answer["cluster"]["verdict"], verdict, "{selector}");
         assert_eq!(each(&answer["notes"], "id"), notes, "{selector}");
-    }
-}
-
-#[test]
-fn follows_the_guide_and_says_where_the_source_departs() {
-    let open_by_default = changed(with_rules("[]"), "spec: {scope: {clusters: {default: allow}}}");
-    let no_view = with_rules("[{selector: {matchNames: [prod]}, permissions: {view: false}}]");
-    let few_pods = allow("example", 100, "[{type: pods, filters: {namespaces: {allowed: [web]}}}]");
-    for (policy, question, verdict, notes) in [
-        (&open_by_default, "nodes", "visible", &["default-allow"][..]),
-        (&no_view, "nodes", "hidden", &["view-false"]),
-        (&few_pods, "pods -n db", "hidden", &["pods-filter"]),
-        (&few_pods, "pods -n web", "visible", &[]),
-        (&few_pods, "nodes", "visible", &[]),
-    ] {
-        let answer = monitored(std::slice::from_ref(policy)).access(question);
-        assert_eq!(answer["types"][0]["verdict"], verdict, "{answer}");
-        assert_eq!(each(&answer["notes"], "id"), notes, "{answer}");
     }
 }
 
@@ -60,7 +43,7 @@ fn lists_why_each_policy_does_or_does_not_apply() {
         changed(deny("elsewhere", 2, "[]"), "spec: {scope: {clusters: {default: allow, rules: []}}}"),
     ]);
     let answer = folder.access("--at 2030-01-01T00:00:00Z");
-    let standings = ["not-yet-valid", "expired", "unreadable-date", "disabled", "other-clusters", "matches"];
+    let standings = ["not-yet-valid", "expired", "unreadable-date", "disabled", "by-default", "matches"];
     assert_eq!(each(&answer["policies"], "standing"), standings);
     assert_eq!(answer["cluster"]["policy"], "grant");
     assert_eq!(folder.access("--at 2032-01-01T00:00:00Z")["cluster"]["policy"], "later");
@@ -78,12 +61,15 @@ fn finds_users_and_service_accounts() {
 }
 
 #[test]
-fn a_tie_is_noted_only_where_it_could_change_the_answer() {
-    let answer = monitored(&[allow("a", 100, "[]"), deny("b", 100, "[]")]).access("nodes");
-    assert_eq!(
-        (&answer["cluster"]["policy"], each(&answer["notes"], "id")),
-        (&json!("b"), vec!["equal-priority"])
-    );
+fn a_tie_shows_what_any_order_shows_and_is_noted_where_the_order_matters() {
+    let answer = monitored(&[deny("a", 100, "[]"), allow("b", 100, "[]")]).access("nodes");
+    for decided in [&answer["cluster"], &answer["types"][0]] {
+        assert_eq!(
+            [&decided["verdict"], &decided["policy"], &decided["dependsOnOrder"]],
+            [&json!("visible"), &json!("b"), &json!(true)]
+        );
+    }
+    assert_eq!(each(&answer["notes"], "id"), ["equal-priority"]);
 
     let folder = monitored(&[
         allow("a", 100, "[{type: pvc}, {type: cronjob}]"),
@@ -94,11 +80,9 @@ fn a_tie_is_noted_only_where_it_could_change_the_answer() {
         ),
     ]);
     for (question, notes) in [("pvc", 1), ("nodes", 1), ("cronjob", 0), ("events", 0)] {
-        assert_eq!(
-            each(&folder.access(question)["notes"], "id"),
-            vec!["equal-priority"; notes],
-            "{question}"
-        );
+        let answer = folder.access(question);
+        assert_eq!(answer["types"][0]["verdict"], "visible", "{question}");
+        assert_eq!(each(&answer["notes"], "id"), vec!["equal-priority"; notes], "{question}");
     }
 }
 
@@ -117,9 +101,9 @@ fn only_custom_types_pass_on_to_later_policies() {
 
 #[test]
 fn of_a_type_listed_twice_built_ins_take_the_last_and_custom_ones_the_first() {
-    let twice =
-        "[{type: nodes, visibility: none}, {type: nodes}, {type: pvc, visibility: none}, {type: pvc}]";
-    monitored(&[allow("example", 100, twice)]).assert_verdicts(&[("nodes", "visible"), ("pvc", "hidden")]);
+    let twice = "[{type: nodes, visibility: none}, {type: nodes}, {type: pvc, filters: {names: {denied: [x]}}}, {type: pvc}]";
+    monitored(&[allow("example", 100, twice)])
+        .assert_verdicts(&[("nodes", "visible"), ("pvc --name x", "hidden")]);
 }
 
 #[test]
@@ -137,6 +121,9 @@ fn filters_that_do_not_fit_the_type_act_as_in_clusterpulse() {
         ("type: nodes, filters: {labels: {tier: gold}}", "nodes --label tier=gold", "visible"),
         ("type: nodes, filters: {labels: {tier: gold}}", "nodes --label tier=tin", "hidden"),
         ("type: nodes, filters: {labels: {tier: gold}}", "nodes", "filtered"),
+        ("type: nodes, filters: {fields: {phase: {denied: ['*']}}}", "nodes", "hidden"),
+        ("type: operators, filters: {namespaces: {allowed: [x]}}", "operators -n y", "hidden"),
+        ("type: operators, filters: {namespaces: {allowed: [x]}}", "operators -n *", "visible"),
     ] {
         let policy = allow("example", 100, &format!("[{{{entry}}}]"));
         monitored(&[policy, cluster_scoped.clone()]).assert_verdicts(&[(question, verdict)]);
