@@ -1,4 +1,4 @@
-//! The configuration, kept in step with its file.
+//! Loads the configuration, and loads it again when its file changes.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use arc_swap::ArcSwap;
 
 use crate::engine::{Config, ConfigError};
 
-/// Reading by path sees through any way of replacing a file, the kubelet's swap of a symlink among them.
+/// Polling the path notices every way of replacing a file, including the kubelet's swap of a symlink.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 /// The last good configuration.
@@ -27,25 +27,25 @@ pub enum LoadError {
     /// It cannot be read.
     #[error("cannot read the config file {0:?}: {1}")]
     Unreadable(PathBuf, String),
-    /// What it says is wrong.
+    /// Its content is not a valid configuration.
     #[error("the config file {0:?} is not valid: {1}")]
     Invalid(PathBuf, ConfigError),
 }
 
-/// A file's bytes, or why there are none. Two reads can be compared either way.
-type Content = Result<Vec<u8>, String>;
+/// A file's bytes, or the reason why it cannot be read. Two reads can be compared in both cases.
+type FileContent = Result<Vec<u8>, String>;
 
-fn read(path: &Path) -> Content {
+fn read(path: &Path) -> FileContent {
     std::fs::read(path).map_err(|error| error.to_string())
 }
 
-fn parse(path: &Path, content: &Content) -> Result<Config, LoadError> {
+fn parse(path: &Path, content: &FileContent) -> Result<Config, LoadError> {
     let bytes = content.as_ref().map_err(|cause| LoadError::Unreadable(path.into(), cause.clone()))?;
     Config::parse(bytes).map_err(|cause| LoadError::Invalid(path.into(), cause))
 }
 
 impl ConfigFile {
-    /// Reads the file at `path`. With none, the configuration is the default one.
+    /// Reads the file at `path`. Without a path, the default configuration is used.
     pub fn open(path: Option<&Path>) -> Result<Self, LoadError> {
         let config = path.map(|path| parse(path, &read(path))).transpose()?.unwrap_or_default();
         Ok(Self { path: path.map(Into::into), current: ArcSwap::from_pointee(config), ..Self::default() })
@@ -56,6 +56,10 @@ impl ConfigFile {
         self.current.load_full()
     }
 
+    pub(crate) fn has_file(&self) -> bool {
+        self.path.is_some()
+    }
+
     pub(crate) fn reload_failures(&self) -> u64 {
         self.failures.load(Relaxed)
     }
@@ -64,14 +68,14 @@ impl ConfigFile {
         self.is_failing.load(Relaxed)
     }
 
-    /// Follows the file for ever, on the calling thread.
+    /// Follows the file on the calling thread. It returns only if there is no file.
     pub(crate) fn follow(&self) {
         let Some(path) = &self.path else { return };
         let (mut previous, mut handled) = (None, None);
         loop {
             std::thread::sleep(POLL_INTERVAL);
             let content = Some(read(path));
-            // A file caught half-written can be valid, and laxer than either version. So it must hold still.
+            // A half-written file can be valid and less strict than either version, so two reads must agree.
             if content == previous && content != handled {
                 content.iter().for_each(|content| self.reload(parse(path, content)));
                 handled.clone_from(&content);

@@ -1,69 +1,61 @@
-//! Puts a verdict's questions to the API server.
+//! Asks the API server the queries that a verdict depends on.
 
-use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use kube::Client;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
-use k8s_openapi::api::authorization::v1::{
-    NonResourceAttributes, ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec,
-};
-use kube::api::PostParams;
-use kube::{Api, Client};
-use tokio::sync::Semaphore;
-
-use super::stored;
+use super::access_review::{self, Subject};
+use super::call::CallError;
+use super::read;
 use crate::engine::Answers;
-use crate::model::User;
-use crate::rbac::{Permission, Target};
-use crate::rules::{LiveQuery, Scope};
+use crate::rbac::Permission;
+use crate::rules::{LiveQuery, Lookup, Scope};
 
-/// Whole lists being read at once. Each may be as large as the catalog.
-const CONCURRENT_LISTS: usize = 2;
+/// How many reviews may hold the result of a list at once. Each result can be as large as the catalog.
+const REVIEWS_WITH_LISTS: usize = 2;
+/// SubjectAccessReviews in flight for one review. At 10 ms each, a thousand take a third of a second.
+const ACCESS_REVIEWS_PER_REVIEW: usize = 32;
+/// SubjectAccessReviews in flight for all reviews together. Each needs a connection of its own.
+const ACCESS_REVIEWS_IN_ALL: usize = 96;
 
-/// The requester, with everything that an authorizer may go by.
-#[derive(Clone, Debug)]
-pub struct Subject<'a> {
-    /// Their name and groups.
-    pub user: &'a User,
-    /// Their uid.
-    pub uid: Option<&'a str>,
-    /// What else the authenticator said about them, such as a token's scopes.
-    pub extra: Option<BTreeMap<String, Vec<String>>>,
-}
-
-/// The API server, as something to ask.
+/// The API server, and the limits on what all reviews together may ask it.
 pub struct Live {
     client: Client,
     lists: Semaphore,
+    access_reviews: Semaphore,
+}
+
+/// What one review has learnt from the API server.
+#[derive(Default)]
+pub struct Inquiry<'a> {
+    /// The answers so far.
+    pub answers: Answers,
+    /// It is held until the review ends, because the listed objects stay in memory until then.
+    list_permit: Option<SemaphorePermit<'a>>,
 }
 
 impl Live {
     /// Asks through `client`.
     pub fn new(client: Client) -> Self {
-        Self { client, lists: Semaphore::new(CONCURRENT_LISTS) }
+        Self {
+            client,
+            lists: Semaphore::new(REVIEWS_WITH_LISTS),
+            access_reviews: Semaphore::new(ACCESS_REVIEWS_IN_ALL),
+        }
     }
 
-    /// Answers at least one of `questions`, and stops where an answer may have made the rest moot.
-    pub async fn ask(
-        &self,
-        questions: &[LiveQuery],
+    /// Answers at least one of `queries`. It stops early after an answer that may make the others needless.
+    pub async fn ask<'a>(
+        &'a self,
+        queries: &[LiveQuery],
         subject: &Subject<'_>,
-        answers: &mut Answers,
-    ) -> Result<(), kube::Error> {
-        for question in questions {
-            match question {
-                LiveQuery::Read(lookup) => {
-                    let _permit = if matches!(lookup.scope, Scope::Named(_)) {
-                        None
-                    } else {
-                        self.lists.acquire().await.ok()
-                    };
-                    answers.record_read(
-                        lookup.clone(),
-                        stored::read(&self.client, lookup).await?.unwrap_or_default(),
-                    );
-                }
+        inquiry: &mut Inquiry<'a>,
+    ) -> Result<(), CallError> {
+        for query in queries {
+            match query {
+                LiveQuery::Read(lookup) => self.read(lookup, inquiry).await?,
                 LiveQuery::Holds(permissions) => {
-                    if self.holds_all(permissions, subject, answers).await? {
+                    if self.holds_all(permissions, subject, &mut inquiry.answers).await? {
                         break;
                     }
                 }
@@ -72,57 +64,51 @@ impl Live {
         Ok(())
     }
 
+    async fn read<'a>(&'a self, lookup: &Lookup, inquiry: &mut Inquiry<'a>) -> Result<(), CallError> {
+        if !matches!(lookup.scope, Scope::Named(_)) && !inquiry.has_listed() {
+            inquiry.list_permit = self.lists.acquire().await.ok();
+        }
+        inquiry.answers.record_read(lookup.clone(), read::objects(&self.client, lookup).await?);
+        Ok(())
+    }
+
     async fn holds_all(
         &self,
         permissions: &[Permission],
         subject: &Subject<'_>,
         answers: &mut Answers,
-    ) -> Result<bool, kube::Error> {
-        let reviews = Api::<SubjectAccessReview>::all(self.client.clone());
-        for permission in permissions {
-            let review =
-                SubjectAccessReview { spec: access_review(permission, subject), ..Default::default() };
-            let is_held =
-                reviews.create(&PostParams::default(), &review).await?.status.is_some_and(|it| it.allowed);
-            answers.record_right(permission.clone(), is_held);
-            if !is_held {
-                return Ok(false);
+    ) -> Result<bool, CallError> {
+        // The catalog is usually right that the first permission is missing, so that one is asked alone.
+        let (first, rest) = permissions.split_at(permissions.len().min(1));
+        for batch in [first, rest] {
+            // Answers are taken in order, so the verdict does not depend on which one arrives first.
+            let mut replies = stream::iter(batch.to_vec())
+                .map(|permission| self.holds(permission, subject))
+                .buffered(ACCESS_REVIEWS_PER_REVIEW);
+            while let Some((permission, is_held)) = replies.try_next().await? {
+                answers.record_right(permission, is_held);
+                if !is_held {
+                    return Ok(false);
+                }
             }
         }
         Ok(true)
     }
-}
 
-fn access_review(permission: &Permission, subject: &Subject<'_>) -> SubjectAccessReviewSpec {
-    let mut review = SubjectAccessReviewSpec {
-        user: Some(subject.user.name.to_string()),
-        groups: Some(subject.user.groups.iter().map(ToString::to_string).collect()),
-        uid: subject.uid.map(Into::into),
-        extra: subject.extra.clone(),
-        ..Default::default()
-    };
-    let verb = Some(permission.verb.to_string());
-    match &permission.target {
-        Target::Url(url) => {
-            review.non_resource_attributes = Some(NonResourceAttributes { path: Some(url.to_string()), verb })
-        }
-        Target::Resource { group, resource, name } => {
-            let parts = resource.split_once('/').filter(|(_, subresource)| !subresource.is_empty());
-            let (resource, subresource) = parts.unwrap_or((resource, ""));
-            review.resource_attributes = Some(ResourceAttributes {
-                verb,
-                group: Some(group.to_string()),
-                resource: Some(resource.into()),
-                subresource: Some(subresource.into()),
-                name: Some(name.as_ref().map_or_else(name_that_nobody_holds, ToString::to_string)),
-                ..Default::default()
-            });
-        }
+    async fn holds(
+        &self,
+        permission: Permission,
+        subject: &Subject<'_>,
+    ) -> Result<(Permission, bool), CallError> {
+        let _permit = self.access_reviews.acquire().await;
+        let is_held = access_review::is_held(&self.client, &permission, subject).await?;
+        Ok((permission, is_held))
     }
-    review
 }
 
-/// Stands for "every name". Asking with no name would be passed by a rule with `resourceNames: [""]`.
-fn name_that_nobody_holds() -> String {
-    format!("rolegate-any-{:016x}", RandomState::new().hash_one(()))
+impl Inquiry<'_> {
+    /// Returns true if the answers include a list, which can hold thousands of objects.
+    pub fn has_listed(&self) -> bool {
+        self.list_permit.is_some()
+    }
 }

@@ -1,3 +1,5 @@
+//! Shares the newest catalog between the task that writes it and the reviews that read it.
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -5,9 +7,10 @@ use arc_swap::ArcSwap;
 use strum::VariantArray;
 
 use crate::catalog::{Catalog, State};
-use crate::model::Kind;
+use crate::model::{AnyObject, Kind};
+use crate::text::Text;
 
-/// The newest catalog. Readers take it without a lock; only the task that follows the cluster replaces it.
+/// The newest catalog. Readers take it without a lock. Only the task that follows the cluster replaces it.
 #[derive(Debug)]
 pub struct Store {
     catalog: ArcSwap<Catalog>,
@@ -25,9 +28,15 @@ impl Store {
         self.catalog.load_full()
     }
 
-    /// Why reviews should not be sent here yet, a line each.
+    /// Returns true if `kind` is being watched, or its CRD is known not to be installed.
+    pub fn is_up_to_date(&self, kind: Kind) -> bool {
+        matches!(self.catalog.load().state(kind), State::Current | State::Absent)
+    }
+
+    /// The reasons why this replica should not get reviews yet.
     ///
-    /// A watch that merely broke is no reason: it breaks on every replica at once, and reviews read live.
+    /// A broken watch is not one of them. It usually breaks on every replica at once, and reviews can still
+    /// ask the API server.
     pub fn unready_reasons(&self) -> Vec<String> {
         let (catalog, refusals) = (self.catalog(), self.refusals.load());
         let reason = |kind: &Kind| {
@@ -45,6 +54,11 @@ impl Store {
         let result = change(&mut catalog);
         self.catalog.store(Arc::new(catalog));
         result
+    }
+
+    /// Adds or replaces `objects` in one update, and returns their ids.
+    pub(super) fn insert_all(&self, objects: impl IntoIterator<Item = AnyObject>) -> Vec<Text> {
+        self.update(|catalog| objects.into_iter().map(|object| catalog.insert(object)).collect())
     }
 
     pub(super) fn set_refusal(&self, kind: Kind, refusal: Option<String>) {

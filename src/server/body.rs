@@ -6,12 +6,12 @@ use std::time::Duration;
 use http_body_util::BodyExt;
 use hyper::body::{Body as _, Incoming};
 
-use super::refusal::{Reason, Refusal};
+use super::refusal::{Refusal, RefusalReason};
 
 const MIB: usize = 1024 * 1024;
-/// Two objects of the largest size that etcd stores fit more than twice.
+/// An update holds two objects. This is more than twice the size of the largest two that etcd stores.
 const MAX_BODY: usize = 8 * MIB;
-/// A body above this is large. An update of the largest role that ships with ACP is half of it.
+/// A body above this size counts as large. An update of the largest role of ACP is half as large.
 pub const LARGE_BODY: usize = 128 * 1024;
 const MAX_IN_FLIGHT: usize = 64 * MIB;
 /// Large bodies are refused earlier, so that they cannot crowd out the usual ones.
@@ -23,25 +23,29 @@ const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 pub struct Allowance(AtomicUsize);
 
 /// A body, which counts against the [`Allowance`] until it is dropped.
-pub struct Body<'a> {
+pub struct RequestBody<'a> {
     pub bytes: Vec<u8>,
     allowance: &'a Allowance,
 }
 
 impl Allowance {
-    pub async fn read(&self, incoming: Incoming) -> Result<Body<'_>, Refusal> {
-        let too_slow =
-            |_| Refusal::new(Reason::SlowBody, format_args!("the body took over {BODY_TIMEOUT:?} to arrive"));
+    pub async fn read(&self, incoming: Incoming) -> Result<RequestBody<'_>, Refusal> {
+        let too_slow = |_| {
+            Refusal::new(
+                RefusalReason::SlowBody,
+                format_args!("the body took over {BODY_TIMEOUT:?} to arrive"),
+            )
+        };
         tokio::time::timeout(BODY_TIMEOUT, self.read_frames(incoming)).await.map_err(too_slow)?
     }
 
-    async fn read_frames(&self, mut incoming: Incoming) -> Result<Body<'_>, Refusal> {
+    async fn read_frames(&self, mut incoming: Incoming) -> Result<RequestBody<'_>, Refusal> {
         let announced = within_limit(usize::try_from(incoming.size_hint().lower()).unwrap_or(usize::MAX))?;
-        // Only bytes that have arrived are counted or reserved in bulk, so announcing a body takes up nothing.
-        let mut body = Body { bytes: Vec::with_capacity(announced.min(LARGE_BODY)), allowance: self };
+        // Only bytes that have arrived are counted, so a client cannot use up the allowance by announcing a body.
+        let mut body = RequestBody { bytes: Vec::with_capacity(announced.min(LARGE_BODY)), allowance: self };
         while let Some(frame) = incoming.frame().await {
             let frame = frame.map_err(|error| {
-                Refusal::new(Reason::Malformed, format_args!("the body broke off: {error}"))
+                Refusal::new(RefusalReason::Malformed, format_args!("the body ended early: {error}"))
             })?;
             let Some(data) = frame.data_ref() else { continue };
             let size = within_limit(body.bytes.len() + data.len())?;
@@ -51,7 +55,9 @@ impl Allowance {
                 .fetch_update(Relaxed, Relaxed, |held| {
                     Some(held + data.len()).filter(|total| *total <= limit)
                 })
-                .map_err(|_| Refusal::new(Reason::Overloaded, "too many bytes are in flight; try again"))?;
+                .map_err(|_| {
+                    Refusal::new(RefusalReason::Overloaded, "too many bytes are in flight; try again")
+                })?;
             body.bytes.extend_from_slice(data);
         }
         Ok(body)
@@ -61,14 +67,14 @@ impl Allowance {
 fn within_limit(size: usize) -> Result<usize, Refusal> {
     if size > MAX_BODY {
         return Err(Refusal::new(
-            Reason::TooLarge,
+            RefusalReason::TooLarge,
             format_args!("the body is over the limit of {} MiB", MAX_BODY / MIB),
         ));
     }
     Ok(size)
 }
 
-impl Drop for Body<'_> {
+impl Drop for RequestBody<'_> {
     fn drop(&mut self) {
         self.allowance.0.fetch_sub(self.bytes.len(), Relaxed);
     }

@@ -1,3 +1,5 @@
+//! Opens the listening sockets.
+
 use std::fmt::{self, Display, Formatter};
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
@@ -44,7 +46,7 @@ impl ListenAddress {
     pub fn bind(self) -> io::Result<TcpListener> {
         match self {
             Self::One(address) => bind(address),
-            // An IPv6 socket takes IPv4 too, but a kernel may have no IPv6 at all.
+            // An IPv6 socket accepts IPv4 too, but the kernel may have no IPv6 at all.
             Self::Every(port) => match bind((Ipv6Addr::UNSPECIFIED, port).into()) {
                 Err(error) if error.kind() != io::ErrorKind::AddrInUse => {
                     bind((Ipv4Addr::UNSPECIFIED, port).into())
@@ -62,14 +64,14 @@ fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     }
     socket.set_reuse_address(true)?;
     socket.set_nonblocking(true)?;
-    // Accepted sockets inherit this, and an answer never waits for the ack of the last.
+    // Accepted sockets inherit this option. With it, an answer never waits until the previous one is acknowledged.
     socket.set_tcp_nodelay(true)?;
     socket.bind(&address.into())?;
     socket.listen(BACKLOG)?;
     Ok(socket.into())
 }
 
-/// The next connection. An error, such as running out of file descriptors, passes and must not end a listener.
+/// Waits for the next connection. Errors, such as running out of file descriptors, are temporary and are retried.
 pub(super) async fn accept(listener: &tokio::net::TcpListener) -> TcpStream {
     loop {
         match listener.accept().await {

@@ -1,4 +1,4 @@
-//! Prometheus metrics. Every label value is one of our own words, so clients cannot add series.
+//! Prometheus metrics. No label value comes from a client, so clients cannot add series.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -10,10 +10,9 @@ use prometheus::{
 use strum::VariantArray;
 
 use super::Parts;
-use super::refusal::Reason;
+use super::refusal::RefusalReason;
 use super::routes::Webhook;
 use super::wire::{Operation, Review};
-use crate::catalog::State;
 use crate::engine::{Leniency, Verdict};
 use crate::model::{JudgedKind, Kind};
 use crate::rules::{Action, Rule};
@@ -35,6 +34,7 @@ pub struct Metrics {
     labels_injected: IntCounterVec,
     bad_requests: IntCounterVec,
     live_checks: IntCounterVec,
+    events: IntCounterVec,
     violations: IntGaugeVec,
 }
 
@@ -52,8 +52,23 @@ fn gauge(registry: &Registry, name: &str, labels: &[&str], help: &str) -> Result
     register(registry, IntGaugeVec::new(Opts::new(name, help).namespace("rolegate"), labels))
 }
 
+/// Each judged kind with the rules on its own objects.
 fn rules_by_kind() -> impl Iterator<Item = (Kind, Rule)> {
     Rule::VARIANTS.iter().flat_map(|rule| rule.kinds().iter().map(|kind| (*kind, *rule)))
+}
+
+/// Each judged kind with the rules that can fire when it is written. That includes the rules on its dependents.
+fn rules_by_written_kind() -> impl Iterator<Item = (Kind, Rule)> {
+    let through_dependents = JudgedKind::VARIANTS.iter().flat_map(|&written| {
+        let dependent = match written {
+            JudgedKind::FunctionResource | JudgedKind::ClusterRole => Some(Kind::RoleTemplate),
+            JudgedKind::MetricSource => Some(Kind::MonitorAccessPolicy),
+            JudgedKind::RoleTemplate | JudgedKind::MonitorAccessPolicy | JudgedKind::UserBinding => None,
+        };
+        let rules = rules_by_kind().filter(move |(kind, _)| Some(*kind) == dependent);
+        rules.map(move |(_, rule)| (written.kind(), rule))
+    });
+    rules_by_kind().chain(through_dependents)
 }
 
 fn flag(value: bool) -> &'static str {
@@ -68,6 +83,10 @@ fn result_label(was_answered: bool) -> &'static str {
     if was_answered { "answered" } else { "failed" }
 }
 
+fn event_label(was_written: bool) -> &'static str {
+    if was_written { "written" } else { "failed" }
+}
+
 impl Metrics {
     pub fn new() -> Result<Self> {
         let all = &Registry::new();
@@ -76,8 +95,10 @@ impl Metrics {
         gauge(all, "build_info", &["version"], "Always 1.")?
             .with_label_values(&[env!("CARGO_PKG_VERSION")])
             .set(1);
-        let duration =
-            HistogramOpts::new("rolegate_review_duration_seconds", "From a whole request to its answer.");
+        let duration = HistogramOpts::new(
+            "rolegate_review_duration_seconds",
+            "Time from a complete request to its answer.",
+        );
         let by_rule = &["kind", "rule"];
         let metrics = Self {
             reviews: counter(
@@ -101,7 +122,7 @@ impl Metrics {
                 all,
                 "would_deny_total",
                 by_rule,
-                "Reviews that a rule would deny but for audit mode.",
+                "Reviews that a rule would have denied outside audit mode.",
             )?,
             exemptions: counter(
                 all,
@@ -114,14 +135,15 @@ impl Metrics {
                 all,
                 "bad_requests_total",
                 &["reason"],
-                "Requests and connections refused unreviewed.",
+                "Requests and connections refused without a review.",
             )?,
             live_checks: counter(
                 all,
                 "live_checks_total",
                 &["result"],
-                "Rounds of questions put to the API server.",
+                "Rounds of queries that reviews sent to the API server.",
             )?,
+            events: counter(all, "events_total", &["result"], "Attempts to write a Kubernetes Event.")?,
             violations: gauge(
                 all,
                 "violations",
@@ -134,9 +156,9 @@ impl Metrics {
         Ok(metrics)
     }
 
-    /// `increase()` misses the first event of a series that begins at 1.
+    /// Creates the usual series in advance, because `increase()` misses the first event of one that begins at 1.
     fn start_at_zero(&self) {
-        for (kind, rule) in rules_by_kind() {
+        for (kind, rule) in rules_by_written_kind() {
             for dry_run in [false, true] {
                 self.rejections.with_label_values(&[kind.name(), rule.id(), flag(dry_run)]);
             }
@@ -163,11 +185,12 @@ impl Metrics {
                 }
             }
         }
-        for &reason in Reason::VARIANTS {
+        for &reason in RefusalReason::VARIANTS {
             self.bad_requests.with_label_values(&[<&str>::from(reason)]);
         }
-        for was_answered in [false, true] {
-            self.live_checks.with_label_values(&[result_label(was_answered)]);
+        for has_worked in [false, true] {
+            self.live_checks.with_label_values(&[result_label(has_worked)]);
+            self.events.with_label_values(&[event_label(has_worked)]);
         }
     }
 
@@ -202,12 +225,16 @@ impl Metrics {
         }
     }
 
-    pub fn count_bad_request(&self, reason: Reason) {
+    pub fn count_bad_request(&self, reason: RefusalReason) {
         self.bad_requests.with_label_values(&[<&str>::from(reason)]).inc();
     }
 
     pub fn count_live_check(&self, was_answered: bool) {
         self.live_checks.with_label_values(&[result_label(was_answered)]).inc();
+    }
+
+    pub fn count_event(&self, was_written: bool) {
+        self.events.with_label_values(&[event_label(was_written)]).inc();
     }
 
     pub fn set_violations(&self, violations: &Violations) {
@@ -225,18 +252,20 @@ impl Metrics {
     }
 }
 
-/// What is read off the server's parts at each scrape, so that none of them needs to know about metrics.
-fn readings(Parts { config, store, identity, .. }: &Parts) -> Result<Registry> {
+/// Reads the state of the server's parts at each scrape, so that none of them needs to know about metrics.
+fn readings(Parts { config, store, identity, dropped_log_lines, .. }: &Parts) -> Result<Registry> {
     let now = Registry::new();
     let objects = gauge(&now, "catalog_objects", &["kind"], "Objects in the catalog.")?;
-    let synced =
-        gauge(&now, "catalog_synced", &["kind"], "0 while the catalog is loading or behind a broken watch.")?;
+    let synced = gauge(
+        &now,
+        "catalog_synced",
+        &["kind"],
+        "0 while the kind is loading or its watch is not proved to be alive.",
+    )?;
     let catalog = store.catalog();
     for &kind in Kind::VARIANTS {
         objects.with_label_values(&[kind.name()]).set(catalog.count(kind).try_into().unwrap_or(i64::MAX));
-        synced
-            .with_label_values(&[kind.name()])
-            .set(matches!(catalog.state(kind), State::Current | State::Absent).into());
+        synced.with_label_values(&[kind.name()]).set(store.is_up_to_date(kind).into());
     }
     let failures =
         counter(&now, "reload_failures_total", &["source"], "Reloads that kept the last good version.")?;
@@ -248,6 +277,14 @@ fn readings(Parts { config, store, identity, .. }: &Parts) -> Result<Registry> {
         failures.with_label_values(&[source]).inc_by(count);
         failing.with_label_values(&[source]).set(is_failing.into());
     }
+    counter(
+        &now,
+        "log_lines_dropped_total",
+        &[],
+        "Log lines dropped because standard error was not read in time.",
+    )?
+    .with_label_values::<&str>(&[])
+    .inc_by(dropped_log_lines.dropped_lines() as u64);
     if let Some(expiry) = identity.expires_at() {
         let gauge =
             gauge(&now, "certificate_expiry_timestamp_seconds", &[], "When the served certificate expires.")?;

@@ -18,7 +18,7 @@ use super::refusal::{PLAIN_TEXT, respond};
 use super::{Server, listen};
 
 const MAX_CONNECTIONS: usize = 64;
-/// A connection carries one request, and gets this long for all of it.
+/// A connection carries one request, and is closed after this time at the latest.
 const CONNECTION_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub async fn serve(server: Arc<Server>, listener: std::net::TcpListener) -> std::io::Result<()> {
@@ -27,7 +27,7 @@ pub async fn serve(server: Arc<Server>, listener: std::net::TcpListener) -> std:
     loop {
         let stream = listen::accept(&listener).await;
         open.retain(|connection| !connection.is_finished());
-        // The oldest makes way, so that idle connections cannot shut the kubelet out.
+        // The oldest connection is closed, so that idle connections cannot keep the kubelet out.
         if open.len() >= MAX_CONNECTIONS {
             open.remove(0).abort();
         }
@@ -59,7 +59,7 @@ fn answer(server: &Server, request: &Request<Incoming>) -> Response<Full<Bytes>>
         _ => respond(
             StatusCode::NOT_FOUND,
             PLAIN_TEXT,
-            "no such path; there are /healthz, /readyz and /metrics\n",
+            "there is no such path; use /healthz, /readyz or /metrics\n",
         ),
     }
 }

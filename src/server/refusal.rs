@@ -1,4 +1,4 @@
-//! Answers that are no AdmissionReview. The API server takes each as a failed call, and so refuses the write.
+//! Answers that are not an AdmissionReview. The API server takes each of them as a failed call.
 
 use std::fmt::Display;
 
@@ -11,10 +11,10 @@ use strum::{IntoStaticStr, VariantArray};
 /// A parser's message can quote any amount of the client's text.
 const SHOWN_CHARACTERS: usize = 300;
 
-/// Why something was turned away without a review: the `reason` of `rolegate_bad_requests_total`.
+/// Why a request was refused without a review. This is the `reason` of `rolegate_bad_requests_total`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
-pub enum Reason {
+pub enum RefusalReason {
     TooManyConnections,
     Handshake,
     NotFound,
@@ -27,12 +27,12 @@ pub enum Reason {
 
 #[derive(Debug)]
 pub struct Refusal {
-    pub reason: Reason,
+    pub reason: RefusalReason,
     pub cause: String,
 }
 
 impl Refusal {
-    pub fn new(reason: Reason, cause: impl Display) -> Self {
+    pub fn new(reason: RefusalReason, cause: impl Display) -> Self {
         let cause =
             cause.to_string().chars().filter(|next| !next.is_control()).take(SHOWN_CHARACTERS).collect();
         Self { reason, cause }
@@ -40,15 +40,15 @@ impl Refusal {
 
     pub fn into_response(self) -> Response<Full<Bytes>> {
         let (status, header) = match self.reason {
-            Reason::NotFound => (StatusCode::NOT_FOUND, None),
-            Reason::Method => (StatusCode::METHOD_NOT_ALLOWED, Some((ALLOW, "POST"))),
-            Reason::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, None),
-            Reason::SlowBody => (StatusCode::REQUEST_TIMEOUT, None),
-            // The one answer that the API server retries.
-            Reason::Overloaded | Reason::TooManyConnections => {
+            RefusalReason::NotFound => (StatusCode::NOT_FOUND, None),
+            RefusalReason::Method => (StatusCode::METHOD_NOT_ALLOWED, Some((ALLOW, "POST"))),
+            RefusalReason::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, None),
+            RefusalReason::SlowBody => (StatusCode::REQUEST_TIMEOUT, None),
+            // The API server retries a call only if the answer has this header.
+            RefusalReason::Overloaded | RefusalReason::TooManyConnections => {
                 (StatusCode::TOO_MANY_REQUESTS, Some((RETRY_AFTER, "1")))
             }
-            Reason::Malformed | Reason::Handshake => (StatusCode::BAD_REQUEST, None),
+            RefusalReason::Malformed | RefusalReason::Handshake => (StatusCode::BAD_REQUEST, None),
         };
         let mut response = respond(status, PLAIN_TEXT, self.cause + "\n");
         response.headers_mut().extend(header.map(|(name, value)| (name, HeaderValue::from_static(value))));

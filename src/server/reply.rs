@@ -1,4 +1,4 @@
-//! The AdmissionReview that goes back.
+//! The AdmissionReview that is sent back.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -13,12 +13,12 @@ use crate::engine::{Finding, Request, Verdict};
 use crate::rules::{Action, Rule};
 use crate::text::Quoted;
 
-/// Lines of one rule that an answer shows, tried in turn until the answer fits.
+/// How many lines an answer shows for one rule. The numbers are tried in turn until the answer fits.
 const LINES_PER_RULE: [usize; 3] = [5, 2, 1];
-/// The API server passes on 4,096 characters of warnings a request. The rest is for mutation's, and others'.
+/// The API server passes on 4,096 characters of warnings for a request. Other webhooks need some of them too.
 const WARNING_BYTES: usize = 3_000;
 const DENIAL_BYTES: usize = 16_000;
-/// What is left of the object's name when even one line a rule does not fit.
+/// The object's name is cut to this length if even one line for each rule does not fit.
 const SHORT_NAME_BYTES: usize = 24;
 
 /// The `response` of an AdmissionReview.
@@ -28,7 +28,7 @@ pub struct Reply<'a> {
     uid: &'a str,
     allowed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    status: Option<Status>,
+    status: Option<DenialStatus>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -40,7 +40,7 @@ pub struct Reply<'a> {
 }
 
 #[derive(Debug, Serialize)]
-struct Status {
+struct DenialStatus {
     code: u16,
     reason: &'static str,
     message: String,
@@ -52,7 +52,7 @@ impl<'a> Reply<'a> {
         Self { uid, allowed: true, ..Self::default() }
     }
 
-    /// Gives `verdict` on `request`.
+    /// The answer that gives `verdict` on `request`.
     pub fn of(uid: &'a str, request: &Request<'_>, verdict: &Verdict) -> Self {
         let (kind, name) = (request.kind, &request.change.metadata().name);
         let [denials, warnings] =
@@ -63,7 +63,7 @@ impl<'a> Reply<'a> {
                 format!("{kind} {} breaks {rules} rule{}:", Quoted(name), if rules == 1 { "" } else { "s" });
             let lines = std::iter::once(heading).chain(fold(&denials, |_| String::new(), name, DENIAL_BYTES));
             // `kubectl apply --force` answers Invalid and Conflict by deleting the live object.
-            Status { code: 403, reason: "Forbidden", message: Vec::from_iter(lines).join("\n") }
+            DenialStatus { code: 403, reason: "Forbidden", message: Vec::from_iter(lines).join("\n") }
         });
         let annotations = [
             ("denied", ids(verdict.rules_with(Action::Deny))),
@@ -74,7 +74,7 @@ impl<'a> Reply<'a> {
             uid,
             allowed: status.is_none(),
             status,
-            // kubectl prints a text once a run, so each warning names its object.
+            // kubectl prints the same text only once in a run, so each warning names its object.
             warnings: fold(&warnings, |name| format!("{kind} {}: ", Quoted(name)), name, WARNING_BYTES),
             audit_annotations: annotations.into_iter().filter(|(_, ids)| !ids.is_empty()).collect(),
             ..Self::default()
@@ -94,12 +94,16 @@ impl<'a> Reply<'a> {
     pub fn encode(&self) -> serde_json::Result<Vec<u8>> {
         #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]
-        struct Envelope<'a> {
+        struct ReplyEnvelope<'a> {
             api_version: &'static str,
             kind: &'static str,
             response: &'a Reply<'a>,
         }
-        serde_json::to_vec(&Envelope { api_version: API_VERSION, kind: "AdmissionReview", response: self })
+        serde_json::to_vec(&ReplyEnvelope {
+            api_version: API_VERSION,
+            kind: "AdmissionReview",
+            response: self,
+        })
     }
 
     /// The denial's message and the warnings, as the client will read them.
@@ -122,7 +126,7 @@ fn by_rule<'r>(findings: &'r [&'r Finding]) -> impl Iterator<Item = &'r [&'r Fin
     findings.chunk_by(|left, right| left.rule == right.rule)
 }
 
-/// One line a finding where that fits in `bytes`. Else fewer and shorter ones, but always one for each rule.
+/// One line for each finding, if that fits in `bytes`. Otherwise fewer and shorter lines, but one for each rule.
 fn fold(findings: &[&Finding], prefix_for: impl Fn(&str) -> String, name: &str, bytes: usize) -> Vec<String> {
     if findings.is_empty() {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! From an HTTP request on the webhook port to its response.
+//! Routes an HTTP request on the webhook port, and builds its response.
 
 use std::time::Duration;
 
@@ -10,11 +10,12 @@ use hyper::{Method, Request, Response, StatusCode, Version};
 use strum::{IntoStaticStr, VariantArray};
 use tokio::time::Instant;
 
-use super::Server;
-use super::refusal::{Reason, Refusal, respond};
+use super::refusal::{Refusal, RefusalReason, respond};
+use super::{Server, review};
 
-/// The API server's default and its maximum, for a caller that names no timeout or a longer one.
+/// The API server's default. It is used if the caller names no timeout.
 const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
+/// The longest timeout that a webhook configuration can set.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// The API server rounds the time left up to whole seconds, and the answer still has to travel.
 const TIMEOUT_MARGIN: Duration = Duration::from_millis(1250);
@@ -36,7 +37,8 @@ pub async fn answer(server: &Server, request: Request<Incoming>) -> Response<Ful
             refusal.into_response()
         }
     };
-    // Going unready moves no pooled connection. This does, one answer at a time, with nothing in flight.
+    // Being unready does not move the API server's open connections to another replica. This header does,
+    // and it closes each connection at a moment when no request is in flight on it.
     if is_http1 && server.draining.is_cancelled() {
         response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
     }
@@ -47,17 +49,22 @@ async fn route(server: &Server, request: Request<Incoming>) -> Result<Vec<u8>, R
     let webhook = match request.uri().path() {
         "/mutate" => Webhook::Mutate,
         "/validate" => Webhook::Validate,
-        _ => return Err(Refusal::new(Reason::NotFound, "no such path; there are /mutate and /validate")),
+        _ => {
+            return Err(Refusal::new(
+                RefusalReason::NotFound,
+                "there is no such path; use /mutate or /validate",
+            ));
+        }
     };
     if request.method() != Method::POST {
-        return Err(Refusal::new(Reason::Method, "POST an AdmissionReview"));
+        return Err(Refusal::new(RefusalReason::Method, "send an AdmissionReview with the method POST"));
     }
     let deadline = Instant::now() + time_to_answer(request.uri().query());
     let body = server.bodies.read(request.into_body()).await?;
-    server.review(webhook, &body.bytes, deadline).await
+    review::handle(server, webhook, &body.bytes, deadline).await
 }
 
-/// How long we may take and still be heard, so that the user reads our reason and not a timeout.
+/// How long a review may take. An answer within this time shows the user a reason instead of a timeout.
 fn time_to_answer(query: Option<&str>) -> Duration {
     let given =
         query.into_iter().flat_map(|query| query.split('&')).find_map(|pair| pair.strip_prefix("timeout="));

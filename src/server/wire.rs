@@ -9,7 +9,7 @@ use crate::model::json::{self, JsonError, RawJson};
 use crate::model::{Document, JudgedKind, User};
 use crate::text::Text;
 
-/// The only `apiVersion` of an AdmissionReview that is spoken.
+/// The only `apiVersion` of an AdmissionReview that is supported.
 pub const API_VERSION: &str = "admission.k8s.io/v1";
 const MAX_UID_BYTES: usize = 256;
 const MAX_NAMESPACE_BYTES: usize = 253;
@@ -45,7 +45,7 @@ pub enum Operation {
     Connect,
 }
 
-/// Why a body is no AdmissionReview.
+/// Why a body is not an AdmissionReview.
 #[derive(Debug, thiserror::Error)]
 pub enum NotAReview {
     /// It is not text.
@@ -59,7 +59,7 @@ pub enum NotAReview {
         "the body is not an AdmissionReview: kind and apiVersion must be AdmissionReview and {API_VERSION}"
     )]
     Type,
-    /// There is nothing to answer under.
+    /// It has no uid that an answer could repeat.
     #[error("the body is not an AdmissionReview: request.uid must have 1 to {MAX_UID_BYTES} bytes")]
     Uid,
 }
@@ -70,12 +70,12 @@ struct Envelope<'a, O> {
     api_version: Text,
     kind: Text,
     #[serde(borrow)]
-    request: Request<'a, O>,
+    request: AdmissionRequest<'a, O>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", bound = "O: Deserialize<'de>", expecting = "a request")]
-struct Request<'a, O> {
+struct AdmissionRequest<'a, O> {
     uid: Text,
     kind: GroupKind,
     operation: Operation,
@@ -109,7 +109,7 @@ impl<'a> Review<'a> {
         let text = str::from_utf8(body)?;
         match json::from_str::<Envelope<'a, Document<'a>>>(text) {
             Ok(envelope) => Self::of(envelope, |document| document),
-            // If only the objects are at fault, that is a denial under the right uid and no bad request.
+            // If only the objects are malformed, the answer must be a denial with the right uid, not an HTTP error.
             Err(_) => {
                 Self::of(json::from_str(text)?, |object: RawJson<'a>| match object.borrowed_text() {
                     Some(json) => Document::parse(json),
@@ -130,7 +130,7 @@ impl<'a> Review<'a> {
         }
         let is_whole_object =
             request.sub_resource.is_none_or(|it| it.is_empty()) && request.operation != Operation::Connect;
-        // Any version is judged: one that we do not know must not be a way around the rules.
+        // Every version is judged, so that an unknown version is not a way around the rules.
         let kind = JudgedKind::VARIANTS
             .iter()
             .copied()
@@ -142,7 +142,7 @@ impl<'a> Review<'a> {
             if let Some(namespace) = namespace.as_ref().filter(|_| document.metadata.namespace.is_empty()) {
                 document.metadata.namespace.clone_from(namespace);
             }
-            // Lookups repeat the namespace, and only a caller that is no API server sends one this long.
+            // Each lookup copies the namespace, so its length is limited. An API server never sends a longer one.
             if document.metadata.namespace.len() > MAX_NAMESPACE_BYTES {
                 return Document::unreadable("its namespace is longer than any can be".into());
             }
@@ -173,7 +173,7 @@ impl<'a> Review<'a> {
         Some(engine::Request { kind: self.kind?, change, user: Some(&self.user), origin: Origin::Cluster })
     }
 
-    /// The requester, to ask the API server about. Leaving out `extra` could overstate their rights.
+    /// The requester, for SubjectAccessReviews. Without `extra` they could seem to have more rights than they do.
     pub fn subject(&self) -> serde_json::Result<Subject<'_>> {
         let extra = self.user_extra.as_ref().map(|it| serde_json::from_str(it.text())).transpose()?;
         Ok(Subject { user: &self.user, uid: self.user_uid.as_deref(), extra })

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::freshness::relayed;
 use super::stack::{ROLEGATE, bare_plane, furnished_plane, rolegate_rights, wait_for_catalog};
 use crate::support::objects::{READ, cluster_role, function_resource, permission, referring_role};
 use crate::support::{
@@ -71,29 +70,6 @@ fn an_undecodable_object_affects_neither_readiness_nor_other_objects() {
         rolegate.metrics().sum("rolegate_violations", &[("rule", "malformed-object")])
     });
     assert!(rolegate.is_ready());
-}
-
-#[test]
-fn lists_again_when_its_watch_has_expired() {
-    let plane = furnished_plane();
-    let gone = function_resource("gone-meanwhile", "apps", &["deployments"]);
-    plane.api().create(&gone).success();
-    let (stack, relay) = relayed(plane);
-
-    // A restarted API server has no history, so it cannot resume a watch from before these changes.
-    relay.hold_watches();
-    stack.api().delete(&gone).success();
-    stack.api().create(&function_resource("new-meanwhile", "apps", &["deployments"])).success();
-    stack.restart_api_server();
-    relay.cut();
-    assert_eq!(warned_about(&stack.rolegate, "gone-meanwhile"), [""; 0], "the cache is stale");
-    relay.release_watches();
-
-    eventually("the deletion to show", || {
-        warned_about(&stack.rolegate, "gone-meanwhile") == ["unknown-reference"]
-    });
-    assert!(warned_about(&stack.rolegate, "new-meanwhile").is_empty());
-    assert!(relay.expired_watches() > 0, "the API server never answered 410");
 }
 
 #[test]

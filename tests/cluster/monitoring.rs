@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::stack::{OPERATOR, Stack};
+use super::stack::{OPERATOR, ROLEGATE, Stack, furnished_plane};
 use crate::support::objects::{FORBIDDEN, READ, referring_role};
-use crate::support::{Prometheus, eventually};
+use crate::support::{Prometheus, Rolegate, Scratch, eventually};
 
 #[test]
 fn prometheus_finds_a_rejection_by_kind_and_rule() {
@@ -32,5 +32,38 @@ fn a_warning_is_also_a_log_line_and_a_counter() {
     eventually("a log line with the object, the rule and the requester", || {
         let parts = ["unseen-warning", "unknown-reference", OPERATOR];
         stack.rolegate.logs().iter().any(|line| parts.iter().all(|part| line.to_string().contains(part)))
+    });
+}
+
+#[test]
+fn counts_each_label_that_it_adds_and_each_use_of_an_exemption() {
+    let (plane, scratch) = (furnished_plane(), Scratch::new());
+    let exemption =
+        "exemptions: [{rules: [forbidden-reference], names: [excused], reason: it is being migrated}]";
+    let config = scratch.write("config.yaml", exemption);
+    let rolegate = Rolegate::builder().cluster(plane.kubeconfig(ROLEGATE)).config(config).start();
+    plane.register(&rolegate);
+    let count = |name, labels: &[(&str, &str)]| rolegate.metrics().get(name, labels).unwrap();
+    let labels_added = || count("rolegate_labels_injected_total", &[("kind", "RoleTemplate")]);
+    let before = labels_added();
+
+    let excused = referring_role("excused", &[FORBIDDEN, FORBIDDEN], READ);
+    let stored = plane.api().create(&excused).success().json();
+    let number_of_labels = |role: &serde_json::Value| role["metadata"]["labels"].as_object().unwrap().len();
+    let added = number_of_labels(&stored) - number_of_labels(&excused);
+    assert!(added > 0);
+    assert_eq!(labels_added() - before, added as f64);
+
+    let mut labelled = referring_role("not-excused", &[FORBIDDEN], READ);
+    labelled["metadata"]["labels"] = stored["metadata"]["labels"].clone();
+    plane.api().create(&labelled).denied_by("forbidden-reference");
+    assert_eq!(labels_added() - before, added as f64);
+    assert_eq!(
+        count("rolegate_exemptions_total", &[("kind", "RoleTemplate"), ("rule", "forbidden-reference")]),
+        1.0
+    );
+    assert_eq!(count("rolegate_exemptions_total", &[]), 1.0);
+    eventually("the reason to be logged", || {
+        rolegate.logs().iter().any(|line| line["reasons"] == "it is being migrated")
     });
 }

@@ -71,6 +71,7 @@ pub fn rolegate_rights() -> Value {
         read("rbac.authorization.k8s.io", &["clusterroles", "clusterrolebindings"]),
         read("clusterpulse.io", &["monitoraccesspolicies", "metricsources"]),
         permission("authorization.k8s.io", "subjectaccessreviews", &["create"]),
+        permission("", "events", &["create", "patch"]),
     ]);
     cluster_role(ROLEGATE, rules)
 }

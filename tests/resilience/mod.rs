@@ -1,1 +1,5 @@
-//! rolegate beside an API server, a log reader or a clock that misbehaves.
+//! rolegate beside an API server, a log reader or a neighbour that misbehaves.
+
+mod blocked_log;
+mod cluster;
+mod heavy_reviews;

@@ -59,18 +59,6 @@ fn ends_a_handshake_and_a_body_that_stall() {
 }
 
 #[test]
-fn closes_connections_past_the_limit_and_still_answers_probes() {
-    let rolegate = Rolegate::builder().start();
-    let flood = Vec::from_iter((0..769).map(|_| TcpStream::connect(rolegate.webhook).unwrap()));
-    eventually("a connection to be turned away", || refusals(&rolegate, "too_many_connections") == 1.0);
-    assert!(rolegate.is_ready());
-
-    drop(flood);
-    eventually("connections to be taken again", || rolegate.https.post("/validate", "").is_ok());
-    rolegate.validate(&light_review()).allowed();
-}
-
-#[test]
 fn rejects_an_object_that_is_too_much_work_to_check() {
     let entries =
         |pattern: &str| Vec::from_iter((0..20_000).map(|number| pattern.replace('N', &number.to_string())));
@@ -78,4 +66,21 @@ fn rejects_an_object_that_is_too_much_work_to_check() {
     let heavy =
         policy("heavy", json!([{"type": "pods", "visibility": "filtered", "filters": {"names": names}}]));
     Rolegate::builder().start().validate(&Review::create(&heavy)).denied_by("limit-exceeded");
+}
+
+mod many_descriptors {
+    use super::*;
+
+    #[test]
+    fn closes_connections_past_the_limit_and_still_answers_probes() {
+        crate::support::require_many_descriptors();
+        let rolegate = Rolegate::builder().start();
+        let flood = Vec::from_iter((0..769).map(|_| TcpStream::connect(rolegate.webhook).unwrap()));
+        eventually("a connection to be turned away", || refusals(&rolegate, "too_many_connections") == 1.0);
+        assert!(rolegate.is_ready());
+
+        drop(flood);
+        eventually("connections to be taken again", || rolegate.https.post("/validate", "").is_ok());
+        rolegate.validate(&light_review()).allowed();
+    }
 }

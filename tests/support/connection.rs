@@ -76,15 +76,20 @@ impl Connection {
         line.split(' ').nth(1).and_then(|code| code.parse().ok()).ok_or(io::ErrorKind::UnexpectedEof.into())
     }
 
-    /// Reads one response, which must allow the request, and returns its head in lower case.
-    pub fn receive(&mut self) -> io::Result<String> {
+    /// Reads the head of a response, and returns it in lower case.
+    pub fn head(&mut self) -> io::Result<String> {
         let mut head = String::new();
         while !head.ends_with("\r\n\r\n") {
             if self.0.read_line(&mut head)? == 0 {
                 return Err(io::ErrorKind::UnexpectedEof.into());
             }
         }
-        let head = head.to_lowercase();
+        Ok(head.to_lowercase())
+    }
+
+    /// Reads one response, which must allow the request, and returns its head in lower case.
+    pub fn receive(&mut self) -> io::Result<String> {
+        let head = self.head()?;
         let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
         let mut body = vec![0; length.parse().unwrap()];
         self.0.read_exact(&mut body)?;

@@ -1,7 +1,8 @@
 //! Child processes: servers that are always stopped, and commands that run to their end.
 
 use std::fs::{self, File};
-use std::io::{Seek, Write};
+use std::io::{PipeWriter, Seek, Write};
+use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -39,10 +40,19 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(command: &mut Command) -> Self {
+        Self::start(command, None)
+    }
+
+    /// Sends its output to `pipe`. Its [`Process::log`] stays empty.
+    pub fn spawn_writing_to(command: &mut Command, pipe: PipeWriter) -> Self {
+        Self::start(command, Some(pipe.into()))
+    }
+
+    fn start(command: &mut Command, output: Option<OwnedFd>) -> Self {
         let name = command.get_program().display().to_string();
         let scratch = Scratch::new();
         let log = scratch.join("log");
-        let output = File::create(&log).unwrap();
+        let output = output.unwrap_or(File::create(&log).unwrap().into());
         command.stdin(Stdio::null()).stdout(output.try_clone().unwrap()).stderr(output);
         let child = command.spawn().unwrap_or_else(|error| panic!("cannot start {name}: {error}"));
         let janitor = Some(Janitor::new("kill -9", child.id().to_string()));

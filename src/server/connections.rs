@@ -1,4 +1,4 @@
-//! The TLS listener: connections, their limits, and how they end.
+//! The TLS listener: its connections, their limits, and how they end.
 
 use std::convert::Infallible;
 use std::pin::pin;
@@ -10,25 +10,28 @@ use futures_util::FutureExt;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto;
+use tokio::io::BufReader;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{Instant, interval_at, timeout};
 use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::refusal::Reason;
+use super::refusal::RefusalReason;
 use super::{Server, listen, routes};
 
-/// Below the usual limit of 1,024 file descriptors, which leaves some for the probes and the watches.
+/// The usual limit is 1,024 file descriptors. The rest are for probes and for calls to the API server.
 const MAX_CONNECTIONS: usize = 768;
 const MAX_HTTP2_STREAMS: u32 = 128;
-/// Bounds a request's head, and each read of its body.
+/// rustls reads only 4 KiB at a time. Without this buffer, a large review would take dozens of system calls.
+const SOCKET_BUFFER: usize = 32 * 1024;
+/// This limits the head of a request, and each read of its body.
 const READ_BUFFER: usize = 96 * 1024;
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
-/// Above the API server's 90 s, so that it is the one to close: a request that meets our close is lost.
+/// The API server closes idle connections after 90 s. If rolegate closed first, a request could be lost.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(100);
-/// After the last accept, the time that an open connection gets to bring its last request.
-const LAST_CALL: Duration = Duration::from_secs(1);
+/// After the listener is closed, open connections get this long to send their last request.
+const LAST_REQUEST_TIMEOUT: Duration = Duration::from_secs(1);
 /// The API server waits no longer than this for any review.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -43,7 +46,7 @@ pub async fn serve(
         if connections.len() < MAX_CONNECTIONS {
             connections.spawn(serve_connection(Arc::clone(server), stream, closing.child_token()));
         } else {
-            server.metrics.count_bad_request(Reason::TooManyConnections);
+            server.metrics.count_bad_request(RefusalReason::TooManyConnections);
         }
     };
     let mut stop = pin!(stop);
@@ -57,25 +60,29 @@ pub async fn serve(
     std::iter::from_fn(|| listen::accept(&listener).now_or_never()).take(MAX_CONNECTIONS).for_each(admit);
     drop(listener);
     connections.close();
-    if timeout(LAST_CALL, connections.wait()).await.is_err() {
+    if timeout(LAST_REQUEST_TIMEOUT, connections.wait()).await.is_err() {
         closing.cancel();
         if timeout(DRAIN_TIMEOUT, connections.wait()).await.is_err() {
-            tracing::warn!(connections = connections.len(), "leaving connections that did not finish");
+            tracing::warn!(
+                connections = connections.len(),
+                "exiting although some connections have not finished"
+            );
         }
     }
     Ok(())
 }
 
 async fn serve_connection(server: Arc<Server>, stream: TcpStream, closing: CancellationToken) {
+    let stream = BufReader::with_capacity(SOCKET_BUFFER, stream);
     let handshake =
         timeout(HANDSHAKE_TIMEOUT, TlsAcceptor::from(server.parts.identity.server_config()).accept(stream));
     let stream = match closing.run_until_cancelled(handshake).await {
         Some(Ok(Ok(stream))) => stream,
         Some(Ok(Err(error))) => {
             tracing::debug!(%error, "a TLS handshake failed");
-            return server.metrics.count_bad_request(Reason::Handshake);
+            return server.metrics.count_bad_request(RefusalReason::Handshake);
         }
-        Some(Err(_)) => return server.metrics.count_bad_request(Reason::Handshake),
+        Some(Err(_)) => return server.metrics.count_bad_request(RefusalReason::Handshake),
         None => return,
     };
     let was_used = Arc::new(AtomicBool::new(false));
@@ -88,7 +95,7 @@ async fn serve_connection(server: Arc<Server>, stream: TcpStream, closing: Cance
     builder.http1().max_buf_size(READ_BUFFER).http2().max_concurrent_streams(MAX_HTTP2_STREAMS);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
     let idle = async {
-        // One look per period costs a request nothing, and covers a head that never ends too.
+        // Checking once a period needs no timer for each request. It also ends a request head that never ends.
         let mut periods = interval_at(Instant::now() + IDLE_TIMEOUT, IDLE_TIMEOUT);
         while periods.tick().map(|_| was_used.swap(false, Relaxed)).await {}
     };

@@ -1,5 +1,6 @@
-//! A review's line in the log.
+//! Writes the log line of a review.
 
+use itertools::Itertools;
 use tracing::Level;
 
 use super::Reply;
@@ -7,11 +8,13 @@ use super::routes::Webhook;
 use super::wire::Review;
 use crate::engine::Verdict;
 
-/// No name that the API server sends is longer. Whoever else reaches the port can send any.
+/// The API server sends no longer name, but any other client of the port could.
 const LOGGED_BYTES: usize = 320;
+/// Thousands of objects can depend on one write, so only the first are named.
+const LOGGED_DEPENDENTS: usize = 20;
 
-/// Logs a denial, a warning or a use of an exemption, and at debug level a plain allow.
-pub fn log(webhook: Webhook, review: &Review<'_>, verdict: &Verdict, reply: &Reply<'_>) {
+/// Logs a denial, a warning or the use of an exemption. Any other review is logged at the debug level.
+pub fn write(webhook: Webhook, review: &Review<'_>, verdict: &Verdict, reply: &Reply<'_>) {
     let object = review.request().map(|request| request.change.metadata());
     macro_rules! line {
         ($level:expr, $message:literal) => {
@@ -29,6 +32,7 @@ pub fn log(webhook: Webhook, review: &Review<'_>, verdict: &Verdict, reply: &Rep
                 warned = reply.annotation("warned"),
                 exempted = reply.annotation("exempted"),
                 reasons = joined(verdict.exempted.iter().map(|(_, reason)| reason.as_str())),
+                dependents = joined(dependents(verdict)),
                 findings = joined(reply.lines()),
                 $message
             )
@@ -49,6 +53,12 @@ fn cut(text: &str) -> &str {
     text.get(..text.floor_char_boundary(LOGGED_BYTES)).unwrap_or_default()
 }
 
-fn joined<'a>(parts: impl Iterator<Item = &'a str>) -> Option<String> {
-    Some(Vec::from_iter(parts).join(" | ")).filter(|text| !text.is_empty())
+/// The other objects that the write introduces faults in, each as `Kind/id`.
+fn dependents(verdict: &Verdict) -> impl Iterator<Item = String> {
+    let objects = verdict.findings.iter().filter_map(|finding| finding.dependent.as_ref()).unique();
+    objects.take(LOGGED_DEPENDENTS).map(|object| format!("{}/{}", object.kind, object.id))
+}
+
+fn joined(mut parts: impl Iterator<Item: std::fmt::Display>) -> Option<String> {
+    Some(parts.join(" | ")).filter(|text| !text.is_empty())
 }
