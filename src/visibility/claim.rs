@@ -103,7 +103,7 @@ impl<'a> Selection<'a> {
                 None => policy.spec.cluster_default().is(ClusterDefault::Allow).then(|| claim(None, None)),
             },
             Topic::Custom(name) => rules.find_map(|(index, rule)| {
-                let decides = |it: &TypeAccess| effect == Effect::Deny || !it.visibility.is(Visibility::None);
+                let decides = |it: &TypeAccess| effect == Effect::Deny || !it.passes_on();
                 let entry =
                     rule.resources.types.iter().enumerate().find(|(_, it)| it.name == name && decides(it))?;
                 Some(claim(Some(index), Some(entry)))

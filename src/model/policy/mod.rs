@@ -54,6 +54,14 @@ impl PolicySpec {
         &self.scope.clusters.rules
     }
 
+    /// Returns true for an Allow that can mislead because of the Allows below it. `default: allow` lifts their
+    /// filters, and a custom type with `visibility: none` is left for them to show.
+    pub fn affects_lower_policies(&self) -> bool {
+        let mut entries = self.rules().iter().flat_map(|rule| &rule.resources.types);
+        self.is(Effect::Allow)
+            && (self.cluster_default().is(ClusterDefault::Allow) || entries.any(TypeAccess::passes_on))
+    }
+
     /// Replaces `scope.clusters`.
     pub(crate) fn set_clusters(&mut self, default: Choice<ClusterDefault>, rules: List<ClusterRule>) {
         self.scope.clusters = Clusters { default, rules };
@@ -64,7 +72,7 @@ impl PolicySpec {
         &self.lifecycle.validity
     }
 
-    /// The time from `now` on in which ClusterPulse applies it, or `None` if it never will.
+    /// The period, from `now` on, in which ClusterPulse applies the policy. It is `None` if it never will.
     pub fn remaining_life(&self, now: Moment) -> Option<(Moment, Moment)> {
         let (start, end) = self.validity().window().filter(|_| self.access.enabled)?;
         Some((start.max(now), end)).filter(|(start, end)| start <= end)
@@ -149,7 +157,7 @@ record!(closed Access { "effect" => effect (required), "enabled" => enabled });
 pub enum Effect {
     /// Shows them, through its filters.
     Allow,
-    /// Blocks them whole.
+    /// Hides them completely.
     Deny,
 }
 
@@ -180,7 +188,7 @@ record!(closed Clusters { "default" => default, "rules" => rules });
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum ClusterDefault {
-    /// Opens them.
+    /// Opens none of them, but decides on their built-in types if another policy opens them.
     Allow,
     /// The same as `None`.
     Deny,
@@ -209,7 +217,7 @@ record!(closed ClusterRule {
     "resources" => resources,
 });
 
-/// A rule's `permissions`. With neither set, `view` is true.
+/// A rule's `permissions`. ClusterPulse 1.0 never checks them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Permissions {
     /// `view`.

@@ -67,6 +67,14 @@ record!(closed TypeAccess {
     "aggregations" => aggregations,
 });
 
+impl TypeAccess {
+    /// Returns true for a custom type with `visibility: none`. In an Allow, ClusterPulse does not hide the type
+    /// for such an entry, but goes on to look for another entry.
+    pub fn passes_on(&self) -> bool {
+        self.visibility.is(Visibility::None) && self.name.parse::<BuiltInType>().is_err()
+    }
+}
+
 /// The types that ClusterPulse collects without a MetricSource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "lowercase")]
