@@ -1,21 +1,36 @@
-//! `rolegate audit`: today's rules on what the cluster already holds.
+//! `rolegate audit`: applies the current rules to what the cluster already holds.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::ensure;
 use jiff::Timestamp;
+use strum::VariantArray;
+use wildmatch::WildMatch;
 
-use super::report::{Format, ObjectReport, Report, note};
-use super::sources::{Requester, Sources, skipped_rules};
+use super::report::{Format, Report, note};
+use super::sources::{ClusterArgs, Requester, skipped_rules};
 use crate::config_file::ConfigFile;
 use crate::engine::{Audited, Engine};
+use crate::model::{JudgedKind, Kind};
+use crate::offline::ObjectReport;
+use crate::text::{Listed, Quoted};
 
-/// Judge every stored object of the cluster that KUBECONFIG names
+/// Judge the objects that are stored in the cluster that kubectl would use
 ///
-/// Each is judged as if an administrator created it now, with the actions of enforce mode. Exits with 0 if
-/// all would be admitted, 1 if one would be denied, and 2 if the cluster could not be read.
+/// Each object is judged exactly as it is stored, so no default labels are added. The actions are those of
+/// enforce mode, and the rules on a requester's rights do not run. The exit status is 0 if no rule denies, 1 if
+/// one does, and 2 if the cluster could not be read or a name matches nothing.
 #[derive(clap::Args)]
 pub struct Args {
+    /// Report only the objects with one of these names; * and ? are wildcards
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// Report only the objects of this kind, such as RoleTemplate; may be repeated
+    #[arg(long = "kind", value_name = "KIND", value_parser = kind, value_delimiter = ',')]
+    kinds: Vec<Kind>,
+    #[command(flatten)]
+    cluster: ClusterArgs,
     /// The config file that the webhook runs with
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -23,38 +38,35 @@ pub struct Args {
     #[arg(long)]
     strict: bool,
     /// How to print the findings
-    #[arg(long, short, value_enum, default_value_t = Output::Text)]
-    output: Output,
+    #[arg(long, short, value_enum, default_value_t)]
+    output: Format,
 }
 
-/// The formats that need no file to point at.
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Output {
-    /// One diagnostic a finding
-    Text,
-    /// Every object with its findings
-    Json,
+/// Like kubectl, this takes the singular or the plural, in upper or lower case.
+fn kind(text: &str) -> Result<Kind, String> {
+    let mut kinds = JudgedKind::VARIANTS.iter().map(|judged| judged.kind());
+    let is_named = |kind: &Kind| [kind.name(), kind.plural()].iter().any(|it| it.eq_ignore_ascii_case(text));
+    kinds
+        .find(is_named)
+        .ok_or_else(|| format!("use one of {}", Listed::first(usize::MAX, JudgedKind::VARIANTS)))
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = ConfigFile::open(args.config.as_deref())?.current();
-    let catalog = Sources { catalog: Vec::new(), cluster: true }.load()?;
+    let catalog = args.cluster.open()?.catalog_to_audit()?;
     skipped_rules(&catalog, Requester::Irrelevant).iter().for_each(note);
-    let engine = Engine { config: &config, catalog: &catalog, now: Timestamp::now() };
-    let report =
-        Report { objects: engine.audit().map(judged).collect(), strict: args.strict, ..Report::default() };
-    Ok(report.print(match args.output {
-        Output::Text => Format::Text,
-        Output::Json => Format::Json,
-    })?)
-}
 
-fn judged(Audited { kind, metadata, verdict }: Audited<'_>) -> ObjectReport {
-    ObjectReport {
-        file: None,
-        kind: kind.name().into(),
-        namespace: kind.is_namespaced().then(|| metadata.namespace.clone()),
-        name: metadata.name.clone(),
-        findings: verdict.findings.into_iter().map(Into::into).collect(),
+    let names = Vec::from_iter(args.names.iter().map(|name| WildMatch::new(name)));
+    let is_wanted = |object: &Audited| {
+        (args.kinds.is_empty() || args.kinds.contains(&object.kind))
+            && (names.is_empty() || names.iter().any(|name| name.matches(&object.metadata.name)))
+    };
+    let engine = Engine { config: &config, catalog: &catalog, now: Timestamp::now() };
+    let objects = Vec::from_iter(engine.audit().filter(is_wanted).map(ObjectReport::from));
+    // A mistyped name must not look like an object without faults.
+    for (name, written) in names.iter().zip(&args.names) {
+        let is_found = objects.iter().any(|object| name.matches(&object.name));
+        ensure!(is_found, "the cluster has no object to audit with the name {}", Quoted(written));
     }
+    Ok(Report { objects, strict: args.strict, ..Report::default() }.print(args.output)?)
 }

@@ -1,30 +1,30 @@
-//! Manifests to a catalog.
+//! Builds a catalog from manifest files.
 
 use std::path::PathBuf;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 use strum::VariantArray;
 
-use super::{FileError, Manifest, PreflightCause, read};
+use super::{FileError, Manifest, read};
 use crate::catalog::Catalog;
 use crate::model::{AnyObject, Kind};
 use crate::text::Listed;
 
-/// The catalog that `paths` hold. Of two objects with one name, the later stands.
+/// The catalog that `paths` hold. An object in a later path replaces the one of the same name in an earlier path.
 ///
-/// Rules take a catalog as all there is, so anything left out of it by accident is an error.
+/// Rules assume that the catalog is complete, so anything that would be left out by accident is an error.
 pub fn load_catalog(paths: &[PathBuf]) -> Result<Catalog, FileError> {
     let mut catalog = Catalog::of_files();
     for path in paths {
         let objects = read(std::slice::from_ref(path)).complete()?;
         objects.iter().try_for_each(Manifest::storable)?;
+        refuse_differing_copies(&objects)?;
         let decoded: Vec<AnyObject> = objects.par_iter().filter_map(Manifest::decode).collect();
         if decoded.is_empty() {
             let kinds = Listed::first(usize::MAX, Kind::VARIANTS);
-            return Err(FileError::in_file(
-                &path.display().to_string(),
-                format!("holds no object of these kinds: {kinds}"),
-            ));
+            let message = format!("holds no object of these kinds: {kinds}");
+            return Err(FileError::in_file(&path.display().to_string(), message));
         }
         for object in decoded {
             catalog.insert(object);
@@ -33,23 +33,18 @@ pub fn load_catalog(paths: &[PathBuf]) -> Result<Catalog, FileError> {
     Ok(catalog)
 }
 
-impl Manifest {
-    /// The object as the catalog holds it, if it is of such a kind.
-    pub fn decode(&self) -> Option<AnyObject> {
-        Some(AnyObject::parse(self.known_kind?, &self.json))
+fn refuse_differing_copies(objects: &[Manifest]) -> Result<(), FileError> {
+    let mut seen = HashMap::default();
+    for (name, object) in objects.iter().filter_map(|object| Some((object.object_ref()?, object))) {
+        if let Some(earlier) = seen.insert(name.clone(), object)
+            && earlier.decode() != object.decode()
+        {
+            let place = earlier.place();
+            return Err(object.error(format!(
+                "{name} has a different copy at {place}, and a lookup could mean either; \
+                 give a catalog that describes one cluster"
+            )));
+        }
     }
-
-    /// An error if no API server could be holding this object.
-    pub fn storable(&self) -> Result<(), FileError> {
-        self.preflight_errors().find(|(flaw, _)| flaw.sort == PreflightCause::Malformed).map_or(
-            Ok(()),
-            |(flaw, location)| {
-                let message = format!("{}: {}", flaw.path, flaw.message);
-                Err(FileError {
-                    location: Some(Box::new(location)),
-                    ..FileError::in_file(self.file(), message)
-                })
-            },
-        )
-    }
+    Ok(())
 }

@@ -5,26 +5,26 @@ use std::ops::Range;
 
 use super::source::{Location, Source};
 
-/// A file, or one document in it, that could not be read.
+/// A file, or one document in it, that could not be read or judged.
 #[derive(Debug, Clone, thiserror::Error)]
 pub struct FileError {
     /// The file's name, as the user gave it.
     pub file: String,
-    /// Where in it, unless the whole file is at fault.
+    /// The place in the file. It is `None` if the error is about the whole file.
     pub location: Option<Box<Location>>,
-    /// The cause and its fix. Text from the file is escaped.
+    /// The cause and how to fix it. Text from the file is escaped.
     pub message: String,
 }
 
 impl FileError {
-    /// A problem with a file or folder as a whole.
+    /// An error about a whole file or folder.
     pub fn in_file(file: &str, message: impl Into<String>) -> Self {
         Self { file: file.to_owned(), location: None, message: message.into() }
     }
 
-    pub(super) fn at(source: &Source, fault: Unlocated) -> Self {
-        let location = Some(Box::new(source.locate(fault.span)));
-        Self { location, ..Self::in_file(source.name(), fault.message) }
+    pub(super) fn at(source: &Source, error: SpanError) -> Self {
+        let location = Some(Box::new(source.locate(error.span)));
+        Self { location, ..Self::in_file(source.name(), error.message) }
     }
 }
 
@@ -38,14 +38,14 @@ impl fmt::Display for FileError {
     }
 }
 
-/// A problem that has yet to be given its file and line.
-#[derive(Debug)]
-pub struct Unlocated {
+/// An error at a range of bytes, before it is given its file and line.
+#[derive(Debug, Clone)]
+pub struct SpanError {
     span: Range<usize>,
     message: String,
 }
 
-impl Unlocated {
+impl SpanError {
     pub fn new(span: Range<usize>, message: impl Into<String>) -> Self {
         Self { span, message: message.into() }
     }

@@ -1,15 +1,22 @@
-//! One document's parser events to a tree: anchors, merge keys and repeated keys as kubectl treats them.
+//! Builds the tree of one document. Anchors, merge keys and repeated keys work as they do in kubectl.
 
 use std::ops::Range;
 
 use foldhash::HashMap;
-use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
+use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, StructureStyle, Tag};
 
-use super::file_error::Unlocated;
-use super::limits::{AliasBudget, DEPTH, NODES};
+use super::dialect;
+use super::file_error::SpanError;
+use super::limits::{AliasBudget, DEPTH, LIST_NODES, NODES};
 use super::scalar;
+use super::split::Part;
 use super::syntax::{self, too_deep};
 use super::tree::{Entry, Node, Value};
+
+/// About how many bytes of quotes, commas and brackets one node takes in JSON.
+const PUNCTUATION_BYTES: usize = 3;
+/// The items of a `List` stand at this depth: below the document and its `items`.
+const ITEM_DEPTH: usize = 2;
 
 /// A parsed document.
 #[derive(Debug)]
@@ -17,13 +24,16 @@ pub struct Tree {
     pub root: Node,
     /// Each key that replaces an earlier one of its mapping, in the order of the text.
     pub repeated_keys: Vec<Range<usize>>,
+    /// The first place where kubectl would refuse the text or read it in another way.
+    pub dialect_error: Option<SpanError>,
 }
 
-/// Parses the document at `range` of `text`. An empty one is `null`.
-pub fn document(text: &str, range: Range<usize>, budget: &mut AliasBudget) -> Result<Tree, Unlocated> {
-    let options = granit_parser::options! { emit_comments: false };
+/// Parses the document at `part` of `text`. An empty document is `null`.
+pub fn document(text: &str, part: &Part, budget: &AliasBudget) -> Result<Tree, SpanError> {
+    let range = part.range.clone();
+    let options = granit_parser::options! { emit_comments: false, emit_anchor_events: true };
     let written = text.get(range.clone()).unwrap_or_default();
-    let masked = syntax::mask_json(written);
+    let masked = Some(written).filter(|_| part.is_json).and_then(syntax::mask_json);
     let mut builder = Builder {
         events: Parser::new_from_str_with_options(masked.as_deref().unwrap_or(written), options),
         is_masked: masked.is_some(),
@@ -32,7 +42,14 @@ pub fn document(text: &str, range: Range<usize>, budget: &mut AliasBudget) -> Re
         budget,
         anchors: HashMap::default(),
         repeated_keys: Vec::new(),
+        is_json: part.is_json,
+        has_tab: written.contains('\t'),
+        in_flow: false,
+        dialect_error: None,
+        entries: Vec::with_capacity(32),
+        items: Vec::with_capacity(32),
         nodes: 0,
+        object_start: 0,
         bytes: 0,
         deepest: 0,
     };
@@ -41,7 +58,7 @@ pub fn document(text: &str, range: Range<usize>, budget: &mut AliasBudget) -> Re
         match builder.next()? {
             (Event::StreamEnd { .. }, _) => break,
             (event, span) if event.is_node() && root.is_some() => {
-                return Err(Unlocated::new(
+                return Err(SpanError::new(
                     span,
                     "kubectl would drop this document; put `---` before it, with LF or CRLF",
                 ));
@@ -54,6 +71,7 @@ pub fn document(text: &str, range: Range<usize>, budget: &mut AliasBudget) -> Re
     Ok(Tree {
         root: root.unwrap_or(Node { span: range, value: Value::Null }),
         repeated_keys: builder.repeated_keys,
+        dialect_error: builder.dialect_error,
     })
 }
 
@@ -66,66 +84,111 @@ struct Anchored {
 struct Builder<'a> {
     events: Parser<'a, StrInput<'a>>,
     text: &'a str,
-    /// Whether the parser was given a stand-in for `text`, so that strings must be read from `text` itself.
+    /// Whether the parser was given a masked copy of `text`. Strings must then be read from `text` itself.
     is_masked: bool,
     offset: usize,
-    budget: &'a mut AliasBudget,
+    budget: &'a AliasBudget,
     anchors: HashMap<usize, Anchored>,
     repeated_keys: Vec<Range<usize>>,
+    is_json: bool,
+    has_tab: bool,
+    /// Whether the parser is inside `[...]` or `{...}`.
+    in_flow: bool,
+    dialect_error: Option<SpanError>,
+    /// The entries of the mappings that are still open, and whether each was written in place and not merged in.
+    entries: Vec<(Entry, bool)>,
+    /// The items of the lists that are still open.
+    items: Vec<Node>,
     nodes: usize,
-    /// About how much JSON the nodes so far make, aliases expanded.
+    /// The value of `nodes` where the current item of a `List` started.
+    object_start: usize,
+    /// About how many bytes of JSON the nodes so far make, with their aliases expanded.
     bytes: usize,
     /// The greatest depth reached inside the node being built.
     deepest: usize,
 }
 
 impl<'a> Builder<'a> {
-    fn next(&mut self) -> Result<(Event<'a>, Range<usize>), Unlocated> {
+    fn next(&mut self) -> Result<(Event<'a>, Range<usize>), SpanError> {
         match self.events.next() {
+            Some(Ok((Event::Anchor { name, .. }, span))) => {
+                let span = self.position(&span.start)..self.position(&span.end);
+                self.note(dialect::check_anchor(&name, &span));
+                self.next()
+            }
             Some(Ok((event, span))) => Ok((event, self.position(&span.start)..self.position(&span.end))),
-            Some(Err(error)) => Err(syntax::fault(&error, self.text, self.position(error.marker()))),
-            None => Err(Unlocated::new(self.offset..self.offset, "this document ends early")),
+            Some(Err(error)) => Err(syntax::explain(&error, self.text, self.position(error.marker()))),
+            None => Err(SpanError::new(self.offset..self.offset, "this document ends early")),
         }
+    }
+
+    fn note(&mut self, error: Option<SpanError>) {
+        if error.is_some() && self.dialect_error.is_none() {
+            self.dialect_error = error;
+        }
+    }
+
+    fn check_dialect(&mut self, style: ScalarStyle, span: &Range<usize>) {
+        self.note(match style {
+            ScalarStyle::Plain { .. } if self.in_flow => dialect::check_plain_in_flow(self.text, span),
+            ScalarStyle::Plain { .. } if self.has_tab && !span.is_empty() => {
+                dialect::check_after_plain(self.text, span.end)
+            }
+            ScalarStyle::DoubleQuoted { .. } if !self.is_json => dialect::check_escapes(self.text, span),
+            _ => None,
+        });
     }
 
     fn position(&self, marker: &Marker) -> usize {
         self.offset + marker.byte_offset().unwrap_or_default()
     }
 
-    fn value(&mut self, event: Event<'a>, span: Range<usize>, depth: usize) -> Result<Node, Unlocated> {
+    fn value(&mut self, event: Event<'a>, span: Range<usize>, depth: usize) -> Result<Node, SpanError> {
         let node = self.node(event, span, depth)?;
         if matches!(node.value, Value::Float(number) if !number.is_finite()) {
-            return Err(Unlocated::new(node.span, "JSON has no infinity or NaN; quote this value"));
+            return Err(SpanError::new(node.span, "JSON has no infinity or NaN; quote this value"));
         }
         Ok(node)
     }
 
-    fn node(&mut self, event: Event<'a>, mut span: Range<usize>, depth: usize) -> Result<Node, Unlocated> {
+    fn node(&mut self, event: Event<'a>, mut span: Range<usize>, depth: usize) -> Result<Node, SpanError> {
         let start = span.clone();
-        let fault = |message: String| Unlocated::new(start.clone(), message);
+        let error = |message: String| SpanError::new(start.clone(), message);
         self.nodes += 1;
-        if self.nodes > NODES {
-            return Err(fault(format!(
-                "this document has more than the limit of {NODES} keys and values; split it"
+        if self.nodes - self.object_start > NODES {
+            return Err(error(format!("this object has more than the limit of {NODES} keys and values")));
+        }
+        if self.nodes > LIST_NODES {
+            return Err(error(format!(
+                "this list has more than the limit of {LIST_NODES} keys and values; split it"
             )));
         }
         if depth > DEPTH {
-            return Err(fault(too_deep()));
+            return Err(error(too_deep()));
         }
         let (bytes_before, deepest_before) = (self.bytes, std::mem::replace(&mut self.deepest, depth));
-        self.bytes += 3;
+        self.bytes += PUNCTUATION_BYTES;
+        let was_in_flow = self.in_flow;
         let (value, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
+                self.check_dialect(style, &span);
                 let original = self.text.get(span.clone()).filter(|_| self.is_masked);
                 let value = original.and_then(|json| serde_json::from_str(json).ok()).unwrap_or(value);
                 self.bytes += value.len();
-                (resolve(&value, style, tag.as_deref()).map_err(fault)?, anchor_id)
+                (resolve(&value, style, tag.as_deref()).map_err(error)?, anchor_id)
             }
-            Event::SequenceStart { anchor_id, .. } => (self.list(&mut span, depth + 1)?, anchor_id),
-            Event::MappingStart { anchor_id, .. } => (self.mapping(&mut span, depth + 1)?, anchor_id),
-            Event::Alias { anchor_id, .. } => (self.alias(anchor_id, depth).map_err(fault)?, 0),
-            _ => return Err(fault("a value is missing here".to_owned())),
+            Event::SequenceStart { anchor_id, style, .. } => {
+                self.in_flow |= matches!(style, StructureStyle::Flow);
+                (self.list(&mut span, depth + 1)?, anchor_id)
+            }
+            Event::MappingStart { anchor_id, style, .. } => {
+                self.in_flow |= matches!(style, StructureStyle::Flow);
+                (self.mapping(&mut span, depth + 1)?, anchor_id)
+            }
+            Event::Alias { anchor_id, .. } => (self.alias(anchor_id, depth).map_err(error)?, 0),
+            _ => return Err(error("a value is missing here".to_owned())),
         };
+        self.in_flow = was_in_flow;
         if anchor != 0 {
             let (bytes, height) = (self.bytes - bytes_before, self.deepest - depth);
             self.anchors.insert(anchor, Anchored { value: value.clone(), bytes, height });
@@ -142,22 +205,30 @@ impl<'a> Builder<'a> {
         if self.deepest > DEPTH { Err(too_deep()) } else { Ok(anchored.value.clone()) }
     }
 
-    fn list(&mut self, span: &mut Range<usize>, depth: usize) -> Result<Value, Unlocated> {
-        let mut items = Vec::new();
+    fn list(&mut self, span: &mut Range<usize>, depth: usize) -> Result<Value, SpanError> {
+        let first = self.items.len();
         loop {
             match self.next()? {
                 (Event::SequenceEnd { .. }, end) => {
                     span.end = end.end;
-                    return Ok(Value::List(items.into()));
+                    return Ok(Value::List(self.items.drain(first..).collect()));
                 }
-                (event, at) => items.push(self.value(event, at, depth)?),
+                (event, at) => {
+                    if self.has_tab && !self.in_flow {
+                        self.note(dialect::check_before_item(self.text, at.start));
+                    }
+                    if depth == ITEM_DEPTH && matches!(event, Event::MappingStart { .. }) {
+                        self.object_start = self.nodes;
+                    }
+                    let item = self.value(event, at, depth)?;
+                    self.items.push(item);
+                }
             }
         }
     }
 
-    fn mapping(&mut self, span: &mut Range<usize>, depth: usize) -> Result<Value, Unlocated> {
-        // Each entry, and whether it was written here and not merged in.
-        let mut entries: Vec<(Entry, bool)> = Vec::new();
+    fn mapping(&mut self, span: &mut Range<usize>, depth: usize) -> Result<Value, SpanError> {
+        let first = self.entries.len();
         loop {
             let (event, key_span) = self.next()?;
             if matches!(event, Event::MappingEnd { .. }) {
@@ -166,29 +237,38 @@ impl<'a> Builder<'a> {
             }
             let merges = is_merge_key(&event);
             let key = self.node(event, key_span.clone(), depth)?.value;
-            let key = scalar::key(key).map_err(|message| Unlocated::new(key_span.clone(), message))?;
+            let key = scalar::key(key).map_err(|message| SpanError::new(key_span.clone(), message))?;
             let (event, at) = self.next()?;
             let written_as_list = matches!(event, Event::SequenceStart { .. });
             let node = self.value(event, at, depth)?;
             if !merges {
-                entries.push((Entry { key, key_span, node }, true));
+                self.entries.push((Entry { key, key_span, node }, true));
                 continue;
             }
-            // Of several merged mappings the first wins, so it goes in last.
+            // If several mappings are merged, the first one wins, so it is added last.
             for merged in
                 if written_as_list { node.items() } else { std::slice::from_ref(&node) }.iter().rev()
             {
                 let Value::Mapping(merged) = &merged.value else {
-                    return Err(Unlocated::new(
+                    return Err(SpanError::new(
                         key_span,
-                        "`<<` merges a mapping, or a list of them written in place",
+                        "`<<` can merge only a mapping, or a list of mappings that is written in place",
                     ));
                 };
-                entries.extend(merged.iter().map(|entry| (entry.clone(), false)));
+                self.entries.extend(merged.iter().map(|entry| (entry.clone(), false)));
             }
         }
-        // The last of a key wins, even where it was merged in over one written here.
+        Ok(self.close_mapping(first))
+    }
+
+    /// If a key appears twice, the last value wins. That holds even if it was merged in and the other was not.
+    fn close_mapping(&mut self, first: usize) -> Value {
+        let entries = self.entries.get_mut(first..).unwrap_or_default();
         entries.sort_by(|(a, _), (b, _)| a.key.cmp(&b.key));
+        if entries.is_sorted_by(|(a, _), (b, _)| a.key != b.key) {
+            return Value::Mapping(self.entries.drain(first..).map(|(entry, _)| entry).collect());
+        }
+        let mut entries = self.entries.split_off(first);
         entries.dedup_by(|later, earlier| {
             let same = later.0.key == earlier.0.key;
             if same {
@@ -199,7 +279,7 @@ impl<'a> Builder<'a> {
             }
             same
         });
-        Ok(Value::Mapping(entries.into_iter().map(|(entry, _)| entry).collect()))
+        Value::Mapping(entries.into_iter().map(|(entry, _)| entry).collect())
     }
 }
 

@@ -1,4 +1,4 @@
-//! Scalars as kubectl reads them: YAML 1.1 with Go's number syntax, and dates left as text.
+//! Reads scalars as kubectl does. It follows YAML 1.1 with Go's number syntax, and leaves dates as text.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -102,7 +102,7 @@ pub fn key(value: Value) -> Result<CompactString, &'static str> {
     }
 }
 
-/// Go's `%g`.
+/// Formats a number as Go's `%g` does.
 fn float_key(number: f32) -> CompactString {
     let scientific = format!("{number:e}");
     match scientific

@@ -1,12 +1,12 @@
-//! A file's text, and byte offsets in it as lines and columns.
+//! Holds a file's text, and turns byte offsets in it into lines and columns.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
 /// An excerpt keeps this many characters on either side, since minified JSON is all one line.
 const CONTEXT: usize = 100;
-/// For the same reason a long line is indexed at every so many characters.
-const MARK_EVERY: usize = 512;
+/// The line and column are stored for every so many bytes, so that finding a place takes constant time.
+const INDEX_EVERY: usize = 512;
 
 /// A place in a file.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,36 +19,36 @@ pub struct Location {
     pub excerpt: Excerpt,
 }
 
-/// Part of one line, as it was written: escape it before showing it.
+/// Part of one line, as it was written. Escape it before you show it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Excerpt {
-    /// What precedes the place.
+    /// The text before the place.
     pub before: String,
-    /// The text meant.
+    /// The text at the place.
     pub marked: String,
-    /// What follows it.
+    /// The text after it.
     pub after: String,
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Mark {
+struct Position {
     offset: usize,
     line: usize,
     column: usize,
 }
 
-const START: Mark = Mark { offset: 0, line: 1, column: 1 };
+const START: Position = Position { offset: 0, line: 1, column: 1 };
 
 #[derive(Debug)]
 pub struct Source {
     name: String,
     text: String,
-    marks: OnceLock<Vec<Mark>>,
+    positions: OnceLock<Vec<Position>>,
 }
 
 impl Source {
     pub fn new(name: String, text: String) -> Self {
-        Self { name, text, marks: OnceLock::new() }
+        Self { name, text, positions: OnceLock::new() }
     }
 
     pub fn name(&self) -> &str {
@@ -60,11 +60,16 @@ impl Source {
     }
 
     pub fn locate(&self, span: Range<usize>) -> Location {
-        let marks = self.marks.get_or_init(|| self.marks_from(START).step_by(MARK_EVERY).collect());
-        let passed = marks.partition_point(|mark| mark.offset <= span.start);
-        let nearest = marks.get(passed.saturating_sub(1)).copied().unwrap_or(START);
-        let mark =
-            self.marks_from(nearest).take_while(|mark| mark.offset <= span.start).last().unwrap_or(nearest);
+        let start = self.text.floor_char_boundary(span.start);
+        let positions = self.positions.get_or_init(|| {
+            let next = |last: &Position| {
+                Some(last.offset + INDEX_EVERY)
+                    .filter(|to| *to <= self.text.len())
+                    .map(|to| self.advance(*last, to))
+            };
+            std::iter::successors(Some(START), next).collect()
+        });
+        let mark = self.advance(positions.get(start / INDEX_EVERY).copied().unwrap_or(START), start);
 
         let on_line = |c: &char| !matches!(c, '\n' | '\r');
         let (head, tail) = self.text.split_at_checked(mark.offset).unwrap_or_default();
@@ -79,17 +84,15 @@ impl Source {
         Location { line: mark.line, column: mark.column, excerpt }
     }
 
-    /// The position of each character from `first` on, and of the end.
-    fn marks_from(&self, first: Mark) -> impl Iterator<Item = Mark> {
-        std::iter::successors(Some(first), |mark| {
-            let mut rest = self.text.get(mark.offset..)?.chars();
-            let c = rest.next()?;
-            let offset = mark.offset + c.len_utf8();
-            Some(if c == '\n' || (c == '\r' && rest.next() != Some('\n')) {
-                Mark { offset, line: mark.line + 1, column: 1 }
-            } else {
-                Mark { offset, line: mark.line, column: mark.column + 1 }
-            })
-        })
+    fn advance(&self, from: Position, to: usize) -> Position {
+        let (bytes, mut position) = (self.text.as_bytes(), from);
+        for (offset, &byte) in (from.offset..).zip(bytes.get(from.offset..to).unwrap_or_default()) {
+            if byte == b'\n' || (byte == b'\r' && bytes.get(offset + 1) != Some(&b'\n')) {
+                (position.line, position.column) = (position.line + 1, 1);
+            } else if self.text.is_char_boundary(offset) {
+                position.column += 1;
+            }
+        }
+        Position { offset: to, ..position }
     }
 }

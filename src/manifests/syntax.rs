@@ -1,12 +1,14 @@
-//! Where the YAML parser needs help: its errors in users' terms, and JSON that is not YAML.
+//! Explains the YAML parser's errors in the user's terms, and helps it with JSON that is not valid YAML.
 
 use granit_parser::{ErrorKind, ScanError};
 
-use super::file_error::Unlocated;
+use super::file_error::SpanError;
 use super::limits::DEPTH;
 
-/// `error`, which the parser placed at the byte `at` of `text`.
-pub fn fault(error: &ScanError, text: &str, mut at: usize) -> Unlocated {
+const COMMENT_WITHOUT_SPACE: &str = "a comment needs a space before its \"#\"; add the space";
+
+/// Explains `error`, which the parser placed at the byte `at` of `text`.
+pub fn explain(error: &ScanError, text: &str, mut at: usize) -> SpanError {
     let rest = text.get(at..).unwrap_or_default();
     let message = match error.kind() {
         ErrorKind::RecursionLimitExceeded => too_deep(),
@@ -20,16 +22,33 @@ pub fn fault(error: &ScanError, text: &str, mut at: usize) -> Unlocated {
             }
             "YAML cannot be indented with tabs; use spaces".to_owned()
         }
+        ErrorKind::CommentNotSeparated => COMMENT_WITHOUT_SPACE.to_owned(),
+        ErrorKind::InvalidTrailingSingleQuotedScalar
+        | ErrorKind::InvalidTrailingDoubleQuotedScalar
+        | ErrorKind::InvalidBlockScalarHeader
+            if rest.trim_start_matches(['|', '>', '-', '+']).starts_with('#') =>
+        {
+            COMMENT_WITHOUT_SPACE.to_owned()
+        }
+        ErrorKind::UnknownQuotedScalarEscape => {
+            "this text has a backslash escape that YAML does not know; write ' without a backslash, \
+             and put a pattern in single quotes, where a backslash is plain text"
+                .to_owned()
+        }
+        ErrorKind::PlainScalarStartsWithDashFlowIndicator => {
+            "a \"-\" that stands alone inside [...] or {...} is not valid YAML; put it in quotes".to_owned()
+        }
         _ if let Some(space) = no_break_space_near(text, at) => {
             at = space;
-            "this is a no-break space (U+00A0), as text from a web page has; type a plain one".to_owned()
+            "this is a no-break space (U+00A0), which often comes from a web page; type a normal space"
+                .to_owned()
         }
         _ => format!("not valid YAML or JSON: {}", error.info().replace(char::is_control, "\u{fffd}")),
     };
-    Unlocated::new(at..at, message)
+    SpanError::new(at..at, message)
 }
 
-/// One that stands for a space after a colon or in an indent, on the line of `at` or the one before.
+/// Finds a no-break space after a colon or in an indent, on the line of `at` or on the line before it.
 fn no_break_space_near(text: &str, at: usize) -> Option<usize> {
     let start = text.get(..at)?.rmatch_indices('\n').nth(1).map_or(0, |(newline, _)| newline);
     let lines = text.get(start..at + text.get(at..)?.lines().next()?.len())?;
@@ -41,15 +60,14 @@ pub fn too_deep() -> String {
     format!("this is nested deeper than the limit of {DEPTH} levels")
 }
 
-/// JSON strings may hold controls that YAML refuses. If `document` has any, a copy with stand-ins of the same width.
+/// JSON strings may hold control characters that YAML refuses. If the JSON `document` has any, this returns a
+/// copy in which other characters of the same width replace them.
 pub fn mask_json(document: &str) -> Option<String> {
     let mask = |character| match character {
         '\u{7f}' => '?',
         '\u{80}'..='\u{9f}' => '\u{bf}',
         other => other,
     };
-    // Only JSON gets this far with such a character.
-    let is_needed = document.trim_start().starts_with('{')
-        && document.chars().any(|character| mask(character) != character);
+    let is_needed = document.chars().any(|character| mask(character) != character);
     is_needed.then(|| document.chars().map(mask).collect())
 }

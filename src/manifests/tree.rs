@@ -6,6 +6,8 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use serde::{Serialize, Serializer};
 
+use crate::model::{FieldPath, Step};
+
 #[derive(Debug, Clone)]
 pub struct Node {
     pub span: Range<usize>,
@@ -21,7 +23,7 @@ pub enum Value {
     Float(f64),
     String(CompactString),
     List(Arc<[Node]>),
-    /// Sorted by key, as kubectl sends it, with no key twice.
+    /// The entries are sorted by key, as kubectl sends them, and no key appears twice.
     Mapping(Arc<[Entry]>),
 }
 
@@ -33,7 +35,7 @@ pub struct Entry {
 }
 
 impl Value {
-    /// Its type, with the article.
+    /// The name of its type in a message.
     pub fn describe(&self) -> &'static str {
         match self {
             Self::Null => "null",
@@ -64,7 +66,7 @@ impl Node {
         entries.get(entries.binary_search_by(|entry| entry.key.as_str().cmp(key)).ok()?)
     }
 
-    /// The value under `key`, where `null` means absent.
+    /// The value under `key`. A value of `null` counts as absent.
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entry(key).map(|entry| &entry.node).filter(|node| !matches!(node.value, Value::Null))
     }
@@ -74,43 +76,52 @@ impl Node {
         self.get(key)?.as_str().filter(|text| !text.is_empty())
     }
 
-    /// What to underline for `path`: a scalar itself, else its key, else the nearest ancestor that exists.
-    pub fn span_of(&self, mut path: &str, prefer_key: bool) -> Range<usize> {
+    /// Returns true for `null`, and for a string, list or mapping with nothing in it.
+    pub fn is_empty(&self) -> bool {
+        match &self.value {
+            Value::Null => true,
+            Value::Bool(_) | Value::Integer(_) | Value::Float(_) => false,
+            Value::String(text) => text.is_empty(),
+            Value::List(items) => items.is_empty(),
+            Value::Mapping(entries) => entries.is_empty(),
+        }
+    }
+
+    /// The first result that `test` gives for this node or for a node below it.
+    pub fn find_map<T>(&self, test: &impl Fn(&Self) -> Option<T>) -> Option<T> {
+        let mut children = self.items().iter().chain(self.entries().iter().map(|entry| &entry.node));
+        test(self).or_else(|| children.find_map(|child| child.find_map(test)))
+    }
+
+    /// What to underline for `path`. If the field does not exist, this is its nearest ancestor.
+    pub fn span_of(&self, path: &FieldPath, mark: Mark) -> Range<usize> {
         let mut node = self;
         let mut span = self.entry("kind").map_or(&self.span, |kind| &kind.key_span);
-        while let Some((step, rest)) = next_step(path) {
+        for step in path.steps() {
             let found = match step {
-                Step::Index(index) => node.items().get(index).map(|item| (item, &item.span)),
-                Step::Key(key) => node.entry(&key).map(|entry| (&entry.node, &entry.key_span)),
+                Step::Item(index) => node.items().get(*index).map(|item| (item, &item.span)),
+                Step::Field(key) => node.entry(key).map(|entry| (&entry.node, &entry.key_span)),
             };
             let Some(found) = found else { return span.clone() };
             (node, span) = found;
-            path = rest;
         }
-        let scalar = !matches!(node.value, Value::Null | Value::List(_) | Value::Mapping(_));
-        if scalar && !prefer_key { node.span.clone() } else { span.clone() }
+        let is_scalar = !matches!(node.value, Value::Null | Value::List(_) | Value::Mapping(_));
+        if is_scalar && mark == Mark::Value { node.span.clone() } else { span.clone() }
+    }
+
+    pub fn to_json(&self) -> serde_json::Result<String> {
+        let mut json = serde_json::to_string(self)?;
+        json.shrink_to_fit();
+        Ok(json)
     }
 }
 
-enum Step {
-    Key(String),
-    Index(usize),
-}
-
-/// Takes `.word`, `[3]` or `["any text"]` off the front of a finding's path.
-fn next_step(path: &str) -> Option<(Step, &str)> {
-    let Some(inside) = path.strip_prefix('[') else {
-        let path = path.strip_prefix('.').unwrap_or(path);
-        let (word, rest) = path.split_at_checked(path.find(['.', '[']).unwrap_or(path.len()))?;
-        return (!word.is_empty()).then(|| (Step::Key(word.to_owned()), rest));
-    };
-    if inside.starts_with('"') {
-        let mut strings = serde_json::Deserializer::from_str(inside).into_iter();
-        let key = strings.next()?.ok()?;
-        return Some((Step::Key(key), inside.get(strings.byte_offset()..)?.strip_prefix(']')?));
-    }
-    let (index, rest) = inside.split_once(']')?;
-    Some((Step::Index(index.parse().ok()?), rest))
+/// Which part of a field to underline.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mark {
+    Key,
+    /// The value if it is a scalar, and otherwise the key.
+    Value,
 }
 
 impl Serialize for Node {
@@ -119,7 +130,7 @@ impl Serialize for Node {
             Value::Null => serializer.serialize_unit(),
             Value::Bool(flag) => serializer.serialize_bool(*flag),
             Value::Integer(number) => serializer.serialize_i64(*number),
-            // Go writes 100.0 as 100, which then passes for an integer.
+            // Go writes 100.0 as 100, so the API server takes it as an integer.
             Value::Float(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
                 serializer.serialize_i64(*number as i64)
             }

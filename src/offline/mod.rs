@@ -1,1 +1,23 @@
-//! Files judged as a change.
+//! Judges files as a change to a cluster.
+//!
+//! ```text
+//! old and new paths ─▶ Trees ─┬─▶ Comparison: the state before and after ─▶ Judge ─▶ ObjectReports
+//! --catalog or --cluster ─────┘
+//! ```
+//!
+//! `check` uses every step. `diff` stops at the [`Comparison`].
+
+mod ambiguity;
+mod comparison;
+mod judge;
+mod object_report;
+mod pairing;
+mod surroundings;
+mod trees;
+
+pub use self::comparison::{Comparison, Transition};
+pub use self::judge::{Judgement, judge_change, judge_text};
+pub use self::object_report::{Involvement, LocatedFinding, ObjectReport};
+pub use self::pairing::Pair;
+pub use self::surroundings::Surroundings;
+pub use self::trees::Trees;

@@ -1,4 +1,4 @@
-//! The four report formats.
+//! The report formats.
 
 use serde_json::json;
 
@@ -48,7 +48,9 @@ fn json_lists_each_object() {
 #[test]
 fn github_annotates_the_line() {
     let place = "file=roles/dev.yaml,line=8,col=20,title=invalid-verb";
-    let expected = format!("::error {place}::RoleTemplate \"team-dev\": spec.rules[0].verbs[1]: {MESSAGE}");
+    let expected = format!(
+        "::error {place}::roles/dev.yaml:8:20: [invalid-verb] RoleTemplate \"team-dev\": spec.rules[0].verbs[1]: {MESSAGE}"
+    );
     assert_eq!(report("github").stdout.lines().next(), Some(&*expected));
 }
 

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use rolegate::manifests::{self, Manifest, Manifests, PreflightCause};
 
+use rolegate::model::{FieldPath, Step};
+
 use crate::support::Scratch;
 
 const ROLE: &str = "\
@@ -26,6 +28,11 @@ fn objects(text: &str) -> Vec<Manifest> {
     manifests::read_text("role.yaml", text).complete().unwrap()
 }
 
+/// A path from its steps, with spaces between them.
+fn path(steps: &str) -> FieldPath {
+    steps.split_whitespace().map(|step| step.parse().map_or(Step::Field(step.into()), Step::Item)).collect()
+}
+
 fn names(objects: &[Manifest]) -> Vec<&str> {
     objects.iter().map(|object| object.name.as_deref().unwrap()).collect()
 }
@@ -43,22 +50,22 @@ fn named(name: &str) -> String {
 #[test]
 fn locates_a_path_or_its_nearest_ancestor() {
     let role = &objects(ROLE)[0];
-    for (path, line, column, marked) in [
-        ("spec.rules[0].functionResourceRef", 9, 28, "acp-app"),
-        ("spec.rules[0].verbs[1]", 10, 26, "lsit"),
-        ("spec.rules[1].verbs", 12, 7, "verbs"),
-        ("spec.rules[1].verbs[1]", 10, 26, "lsit"),
-        ("spec.rules[1].absent", 11, 7, "functionResourceRef: acp-pod"),
-        ("spec.rules[7].verbs", 8, 3, "rules"),
-        (r#"metadata.labels["auth.cpaas.io/roletemplate.level"]"#, 6, 59, "namespace"),
-        (r#"metadata.labels["a\"]b"]"#, 6, 3, "labels"),
+    for (steps, line, column, marked) in [
+        ("spec rules 0 functionResourceRef", 9, 28, "acp-app"),
+        ("spec rules 0 verbs 1", 10, 26, "lsit"),
+        ("spec rules 1 verbs", 12, 7, "verbs"),
+        ("spec rules 1 verbs 1", 10, 26, "lsit"),
+        ("spec rules 1 absent", 11, 7, "functionResourceRef: acp-pod"),
+        ("spec rules 7 verbs", 8, 3, "rules"),
+        ("metadata labels auth.cpaas.io/roletemplate.level", 6, 59, "namespace"),
+        ("metadata labels absent", 6, 3, "labels"),
         ("status", 3, 1, "kind"),
         ("", 3, 1, "kind"),
     ] {
-        let found = role.locate(path);
-        assert_eq!((found.line, found.column, &*found.excerpt.marked), (line, column, marked), "{path}");
+        let found = role.locate(&path(steps));
+        assert_eq!((found.line, found.column, &*found.excerpt.marked), (line, column, marked), "{steps}");
     }
-    assert_eq!(role.locate_key("metadata.name").excerpt.marked, "name");
+    assert_eq!(role.locate_key(&path("metadata name")).excerpt.marked, "name");
 }
 
 #[test]
@@ -66,7 +73,7 @@ fn locates_items_of_a_list_on_one_long_line() {
     let items: Vec<_> = (0..200).map(|n| format!(r#"{{"metadata":{{"name":"я{n}"}}}}"#)).collect();
     let text = format!(r#"{{"apiVersion":"a/v1","kind":"KList","items":[{}]}}"#, items.join(","));
     let object = &objects(&text)[150];
-    let found = object.locate("metadata.name");
+    let found = object.locate(&path("metadata name"));
     let column = text[..text.find(r#""я150""#).unwrap()].chars().count() + 1;
     assert_eq!((found.line, found.column, &*found.excerpt.marked), (1, column, r#""я150""#));
     assert_eq!(found.excerpt.before.chars().count(), 100);
@@ -88,7 +95,7 @@ fn accepts_a_file_however_it_was_saved() {
         let read = read_bytes(bytes).complete().unwrap();
         assert_eq!(read.len(), 1, "{index}");
         assert_eq!(read[0].json, objects(ROLE)[0].json, "{index}");
-        let found = read[0].locate("spec.rules[0].verbs[1]");
+        let found = read[0].locate(&path("spec rules 0 verbs 1"));
         assert_eq!((found.line, found.column), (10, 26), "{index}");
     }
 }
@@ -99,8 +106,8 @@ fn rejects_other_encodings_by_name() {
     for (bytes, cause) in
         [(&b"kind: K\nnote: caf\xe9"[..], ":2:10: this is not UTF-8"), (&unmarked, "UTF-16")]
     {
-        let problem = read_bytes(bytes).complete().unwrap_err().to_string();
-        assert!(problem.contains(cause), "{problem}");
+        let error = read_bytes(bytes).complete().unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
     }
 }
 
@@ -112,7 +119,6 @@ fn rejects_a_bad_document_and_reads_the_rest() {
         ("verbs: [*]", 4, "quote it"),
         ("a: *nowhere", 4, "anchor"),
         ("a: &a [*a]", 4, "inside the value"),
-        ("name: {{ .Release.Name }}", 4, "render it"),
         ("a: 1\n...\nkind: K", 6, "would drop"),
         ("a: 1 # note\u{2028}b: 2", 4, "U+2028"),
         ("a: \u{1b}[2J", 4, "U+001B"),
@@ -122,9 +128,9 @@ fn rejects_a_bad_document_and_reads_the_rest() {
     ] {
         let read = manifests::read_text("f.yaml", &format!("{}---\n{bad}\n---\n{}", named("a"), named("b")));
         assert_eq!(names(&read.objects), ["a", "b"], "{bad}");
-        let [problem] = &read.problems[..] else { panic!("{bad}: {:?}", read.problems) };
-        assert!(problem.message.contains(cause), "{problem}");
-        assert_eq!(problem.location.as_ref().unwrap().line, line, "{problem}");
+        let [error] = &read.errors[..] else { panic!("{bad}: {:?}", read.errors) };
+        assert!(error.message.contains(cause), "{error}");
+        assert_eq!(error.location.as_ref().unwrap().line, line, "{error}");
     }
 }
 
@@ -142,13 +148,13 @@ fn rejects_input_past_a_limit() {
         (r#"{"a":"#.repeat(10_000) + "1" + &"}".repeat(10_000), "nested deeper"),
         ("---\n[\n".repeat(10_000), "too many errors"),
     ] {
-        let problems = manifests::read_text("f.yaml", &text).problems;
-        assert!(problems.last().unwrap().message.contains(cause), "{problems:?}");
+        let errors = manifests::read_text("f.yaml", &text).errors;
+        assert!(errors.last().unwrap().message.contains(cause), "{errors:?}");
     }
     let huge = tempfile::NamedTempFile::new().unwrap();
     huge.as_file().set_len(1 << 40).unwrap();
-    let problem = manifests::read(&[huge.path().to_owned()]).complete().unwrap_err();
-    assert!(problem.message.contains("64 MiB"), "{problem}");
+    let error = manifests::read(&[huge.path().to_owned()]).complete().unwrap_err();
+    assert!(error.message.contains("64 MiB"), "{error}");
 }
 
 #[test]
@@ -157,10 +163,10 @@ fn notes_a_repeated_key_but_not_an_overridden_merge() {
         "apiVersion: auth.alauda.io/v1beta1\nkind: RoleTemplateList\nitems:\n\
          - metadata: {<<: {name: a}, name: b}\n- metadata: {name: a,\n    name: b}\n",
     );
-    let flaws = |object: &Manifest| {
-        object.preflight_errors().map(|(flaw, at)| (flaw.sort, at.line)).collect::<Vec<_>>()
+    let errors_of = |object: &Manifest| {
+        object.preflight_errors().map(|(error, at)| (error.cause, at.line)).collect::<Vec<_>>()
     };
-    assert_eq!((flaws(&read[0]), flaws(&read[1])), (vec![], vec![(PreflightCause::RepeatedKey, 6)]));
+    assert_eq!((errors_of(&read[0]), errors_of(&read[1])), (vec![], vec![(PreflightCause::RepeatedKey, 6)]));
 }
 
 #[test]
@@ -176,8 +182,8 @@ fn rejects_a_catalog_that_would_lack_something() {
         (ROLE.replace("v1beta1", "v1"), "bad.yaml:2:13: apiVersion:"),
         (role.replace("level: namespace", "level: true"), "quote it"),
     ] {
-        let problem = manifests::load_catalog(&[good.clone(), scratch.write("bad.yaml", text)]).unwrap_err();
-        assert!(problem.to_string().contains(cause), "{problem}");
+        let error = manifests::load_catalog(&[good.clone(), scratch.write("bad.yaml", text)]).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
     }
 }
 
@@ -194,6 +200,6 @@ fn reads_each_manifest_under_a_folder_once_and_in_order() {
 
     let read = manifests::read(&[path(""), path("a.yaml"), path("notes.txt"), PathBuf::from("absent.yaml")]);
     assert_eq!(names(&read.objects), [".hidden.json", "a.yaml", "b/c.YML", "..data/e.yaml", "notes.txt"]);
-    let [problem] = &read.problems[..] else { panic!("{:?}", read.problems) };
-    assert!(problem.to_string().starts_with("absent.yaml: cannot be read"), "{problem}");
+    let [error] = &read.errors[..] else { panic!("{:?}", read.errors) };
+    assert!(error.to_string().starts_with("absent.yaml: cannot be read"), "{error}");
 }

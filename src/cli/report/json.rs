@@ -4,8 +4,10 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{LocatedFinding, ObjectReport, Report};
+use super::Report;
 use crate::manifests::{FileError, Location};
+use crate::model::FieldPath;
+use crate::offline::{Involvement, LocatedFinding, ObjectReport};
 use crate::text::escaped_json;
 
 #[derive(Serialize)]
@@ -22,6 +24,8 @@ struct JsonObject<'a> {
     kind: &'a str,
     namespace: Option<&'a str>,
     name: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    deleted: bool,
     allowed: bool,
     findings: Vec<JsonFinding<'a>>,
 }
@@ -30,7 +34,7 @@ struct JsonObject<'a> {
 struct JsonFinding<'a> {
     rule: &'static str,
     action: &'static str,
-    path: &'a str,
+    path: &'a FieldPath,
     message: &'a str,
     #[serde(flatten)]
     position: Option<Position>,
@@ -52,7 +56,7 @@ struct Position {
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let objects = report.objects.iter().map(object).collect();
-    let errors = report.problems.iter().map(error).collect();
+    let errors = report.errors.iter().map(error).collect();
     writeln!(out, "{}", escaped_json(&JsonReport { objects, errors })?)
 }
 
@@ -62,6 +66,7 @@ fn object(object: &ObjectReport) -> JsonObject<'_> {
         kind: &object.kind,
         namespace: object.namespace.as_deref(),
         name: &object.name,
+        deleted: object.involvement == Involvement::Deleted,
         allowed: object.allowed(),
         findings: object.findings.iter().map(finding).collect(),
     }
@@ -77,11 +82,11 @@ fn finding(finding: &LocatedFinding) -> JsonFinding<'_> {
     }
 }
 
-fn error(problem: &FileError) -> JsonError<'_> {
+fn error(error: &FileError) -> JsonError<'_> {
     JsonError {
-        file: &problem.file,
-        message: &problem.message,
-        position: problem.location.as_deref().map(position),
+        file: &error.file,
+        message: &error.message,
+        position: error.location.as_deref().map(position),
     }
 }
 

@@ -1,28 +1,34 @@
-//! What `check` and `audit` found, and the formats that it is printed in: one file a format.
+//! Prints what `check` and `audit` found. Each format has its own file.
 
 mod github;
+mod gitlab;
 mod json;
+mod junit;
 mod sarif;
 mod text;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use crate::engine::Finding;
 use crate::manifests::{FileError, Location};
-use crate::rules::{Action, Rule};
-use crate::text::{Quoted, Text, break_commands, prints};
+use crate::offline::{Involvement, LocatedFinding, ObjectReport};
+use crate::rules::Action;
+use crate::text::{Quoted, break_commands, prints};
 
 /// How to print a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
-    /// Compiler-style diagnostics
+    /// Messages for people, with the lines that they are about
     #[default]
     Text,
     /// Every object with its findings
     Json,
-    /// GitHub Actions annotations
+    /// Annotations for GitHub Actions
     Github,
+    /// A GitLab Code Quality report
+    Gitlab,
+    /// JUnit XML, with one test case for each object
+    Junit,
     /// SARIF 2.1.0, for code scanning
     Sarif,
 }
@@ -30,36 +36,14 @@ pub enum Format {
 #[derive(Default)]
 pub struct Report {
     pub objects: Vec<ObjectReport>,
-    /// What kept the job from being done in full.
-    pub problems: Vec<FileError>,
-    /// Objects of kinds that are not judged.
+    /// What could not be checked.
+    pub errors: Vec<FileError>,
+    /// How many objects have a kind that is not judged.
     pub passed_over: usize,
     /// Whether a warning fails the run.
     pub strict: bool,
-}
-
-/// An object and its findings.
-pub struct ObjectReport {
-    /// `None` for one from the cluster.
-    pub file: Option<String>,
-    pub kind: Text,
-    pub namespace: Option<Text>,
-    pub name: Text,
-    pub findings: Vec<LocatedFinding>,
-}
-
-pub struct LocatedFinding {
-    pub rule: Rule,
-    pub action: Action,
-    pub path: String,
-    pub message: String,
-    pub location: Option<Location>,
-}
-
-impl From<Finding> for LocatedFinding {
-    fn from(Finding { rule, action, path, message, .. }: Finding) -> Self {
-        Self { rule, action, path: path.to_string(), message, location: None }
-    }
+    /// One of the changed files. Formats that need a file use it for the objects that have none.
+    pub fallback_file: Option<String>,
 }
 
 impl LocatedFinding {
@@ -67,13 +51,17 @@ impl LocatedFinding {
         self.action == Action::Deny
     }
 
-    /// The level's name in both GitHub's and SARIF's terms.
+    /// GitHub and SARIF use the same names for the levels.
     fn level(&self) -> &'static str {
         if self.denies() { "error" } else { "warning" }
     }
 
     fn describe(&self) -> String {
-        if self.path.is_empty() { self.message.clone() } else { format!("{}: {}", self.path, self.message) }
+        if self.path.steps().is_empty() {
+            self.message.clone()
+        } else {
+            format!("{}: {}", self.path, self.message)
+        }
     }
 }
 
@@ -83,45 +71,73 @@ impl ObjectReport {
     }
 
     fn describe(&self) -> String {
-        let kind = if self.kind.is_empty() { "object".to_owned() } else { disarm(&self.kind) };
-        match &self.namespace {
-            Some(namespace) => format!("{kind} {} in {}", Quoted(&self.name), Quoted(namespace)),
-            None => format!("{kind} {}", Quoted(&self.name)),
-        }
+        let kind = if self.kind.is_empty() { "object".to_owned() } else { harmless(&self.kind) };
+        let namespace = self.namespace.as_ref().map(|namespace| format!(" in {}", Quoted(namespace)));
+        let involvement = match self.involvement {
+            Involvement::Checked => "",
+            Involvement::Deleted => " (deleted)",
+            Involvement::Affected => " (not in the checked files, but affected by the change)",
+        };
+        format!("{kind} {}{}{involvement}", Quoted(&self.name), namespace.unwrap_or_default())
+    }
+
+    /// Describes `finding` in one line, for a reader who sees nothing else: its place, rule, object and message.
+    fn one_line(&self, finding: &LocatedFinding) -> String {
+        let place = match (&self.file, &finding.location) {
+            (Some(file), Some(Location { line, column, .. })) => format!("{file}:{line}:{column}: "),
+            (Some(file), None) => format!("{file}: "),
+            (None, _) => String::new(),
+        };
+        harmless(&format!("{place}[{}] {}: {}", finding.rule, self.describe(), finding.describe()))
     }
 }
 
 impl Report {
-    /// Prints the report and gives the exit status. Only `format` goes to standard output.
+    /// Prints the report and returns the exit status. Standard output gets nothing but `format`.
     pub fn print(&self, format: Format) -> io::Result<ExitCode> {
         let mut out = BufWriter::new(anstream::stdout().lock());
         let written = match format {
             Format::Text => text::write(self, &mut out),
             Format::Json => json::write(self, &mut out),
             Format::Github => github::write(self, &mut out),
+            Format::Gitlab => gitlab::write(self, &mut out),
+            Format::Junit => junit::write(self, &mut out),
             Format::Sarif => sarif::write(self, &mut out),
         };
         match written.and_then(|()| out.flush()) {
-            // `| head` has seen enough, and the verdict stands.
+            // A reader such as `head` has seen enough. That does not change the verdict.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => return Err(error),
             _ => {}
         }
-        if matches!(format, Format::Json | Format::Sarif) {
-            text::write_problems(self, &mut anstream::stderr())?;
-            if self.objects.is_empty() {
+        if !matches!(format, Format::Text | Format::Github) {
+            text::write_errors(self, &mut anstream::stderr())?;
+            // These two go to a file in CI, and the job's log would otherwise be empty.
+            if self.objects.is_empty() || matches!(format, Format::Gitlab | Format::Junit) {
                 note(self.summary());
             }
         }
         Ok(ExitCode::from(self.status()))
     }
 
+    fn fails_on(&self, finding: &LocatedFinding) -> bool {
+        self.strict || finding.denies()
+    }
+
     fn status(&self) -> u8 {
-        let fails = |(_, finding): (_, &LocatedFinding)| self.strict || finding.denies();
-        if self.problems.is_empty() { u8::from(self.findings().any(fails)) } else { 2 }
+        let fails = self.findings().any(|(_, finding)| self.fails_on(finding));
+        if self.errors.is_empty() { u8::from(fails) } else { 2 }
     }
 
     fn findings(&self) -> impl Iterator<Item = (&ObjectReport, &LocatedFinding)> {
         self.objects.iter().flat_map(|object| object.findings.iter().map(move |finding| (object, finding)))
+    }
+
+    /// A path for the formats that require one. An object in a cluster gets `Kind/namespace/name`.
+    fn path_of(&self, object: &ObjectReport) -> String {
+        object.file.clone().or_else(|| self.fallback_file.clone()).unwrap_or_else(|| {
+            let parts = [Some(&object.kind), object.namespace.as_ref(), Some(&object.name)];
+            Vec::from_iter(parts.into_iter().flatten().map(|part| part.as_str())).join("/")
+        })
     }
 
     fn summary(&self) -> String {
@@ -129,9 +145,8 @@ impl Report {
         let warnings = self.findings().filter(|(_, finding)| !finding.denies()).count();
         let (objects, admitted) = (count(self.objects.len(), "object"), self.objects.len() - denied);
         let mut summary = match self.objects.len() {
-            0 => {
-                "Nothing to check: found no RoleTemplate, FunctionResource or MonitorAccessPolicy".to_owned()
-            }
+            0 if !self.errors.is_empty() => "No object was checked".to_owned(),
+            0 => "Nothing to check: found no object of a kind that rolegate judges".to_owned(),
             _ => format!(
                 "Checked {objects}: {admitted} admitted, {denied} denied, {}",
                 count(warnings, "warning")
@@ -143,24 +158,24 @@ impl Report {
         if self.passed_over > 0 {
             summary += &format!(". Passed over {} of other kinds", count(self.passed_over, "object"));
         }
-        if !self.problems.is_empty() {
-            summary += &format!(". {} left the check incomplete", count(self.problems.len(), "error"));
+        if !self.errors.is_empty() {
+            summary += &format!(". The check is incomplete because of {}", count(self.errors.len(), "error"));
         }
         summary + "."
     }
 }
 
-/// Remarks on the run itself, on standard error whatever the format.
+/// Prints a remark about the run itself. It goes to standard error in every format.
 pub fn note(message: impl AsRef<str>) {
-    // With standard error closed there is nobody to tell.
-    let _ = writeln!(anstream::stderr(), "note: {}", disarm(message.as_ref()));
+    // If standard error is closed, there is nobody to tell.
+    let _ = writeln!(anstream::stderr(), "note: {}", harmless(message.as_ref()));
 }
 
 fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// `text` with nothing left that a terminal or a CI runner would act on.
-fn disarm(text: &str) -> String {
+/// Replaces everything in `text` that a terminal or a CI runner would act on.
+fn harmless(text: &str) -> String {
     break_commands(&text.replace(|c| c != '\t' && !prints(c), "\u{fffd}"), "\u{fffd}")
 }

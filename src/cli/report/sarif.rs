@@ -2,15 +2,20 @@
 
 use std::io::{self, Write};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{LocatedFinding, ObjectReport, Report};
+use super::Report;
 use crate::manifests::{FileError, Location};
+use crate::offline::{LocatedFinding, ObjectReport};
 use crate::rules::Rule;
 use crate::text::escaped_json;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+const ENCODED_IN_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let mut rules = Vec::from_iter(report.findings().map(|(_, finding)| finding.rule));
@@ -27,10 +32,10 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
             }},
             "columnKind": "unicodeCodePoints",
             "invocations": [{
-                "executionSuccessful": report.problems.is_empty(),
-                "toolExecutionNotifications": Value::from_iter(report.problems.iter().map(notification)),
+                "executionSuccessful": report.errors.is_empty(),
+                "toolExecutionNotifications": Value::from_iter(report.errors.iter().map(notification)),
             }],
-            "results": Value::from_iter(report.findings().map(result)),
+            "results": Value::from_iter(report.findings().map(|(object, finding)| result(report, object, finding))),
         }],
     });
     writeln!(out, "{}", escaped_json(&log)?)
@@ -40,25 +45,26 @@ fn rule(rule: Rule) -> Value {
     json!({
         "id": rule.id(),
         "shortDescription": message(rule.summary()),
+        "fullDescription": message(format!("{} {}", rule.summary(), rule.details()).trim_end()),
         "help": message(&format!("Run `rolegate rules {}` for an example and its fix.", rule.id())),
     })
 }
 
-fn result((object, finding): (&ObjectReport, &LocatedFinding)) -> Value {
+fn result(report: &Report, object: &ObjectReport, finding: &LocatedFinding) -> Value {
     json!({
         "ruleId": finding.rule.id(),
         "level": finding.level(),
         "message": message(&format!("{}: {}", object.describe(), finding.describe())),
-        "locations": [place(object.file.as_deref().unwrap_or_default(), finding.location.as_ref())],
+        "locations": [place(&report.path_of(object), finding.location.as_ref())],
     })
 }
 
-fn notification(problem: &FileError) -> Value {
-    let locations = [place(&problem.file, problem.location.as_deref())];
-    json!({"level": "error", "message": message(&problem.message), "locations": locations})
+fn notification(error: &FileError) -> Value {
+    let locations = [place(&error.file, error.location.as_deref())];
+    json!({"level": "error", "message": message(&error.message), "locations": locations})
 }
 
-/// Even in plain text SARIF reads `{0}` as a placeholder and `[text](target)` as a link.
+/// Even in plain text, SARIF reads `{0}` as a placeholder and `[text](target)` as a link.
 fn message(text: &str) -> Value {
     json!({"text": text.replace('{', "{{").replace('}', "}}").replace("](", "] (")})
 }
@@ -66,19 +72,14 @@ fn message(text: &str) -> Value {
 fn place(file: &str, location: Option<&Location>) -> Value {
     let artifact = json!({"uri": uri(file)});
     let Some(Location { line, column, excerpt }) = location else {
-        return json!({"physicalLocation": {"artifactLocation": artifact}});
+        // GitHub's code scanning requires a line.
+        return json!({"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": 1}}});
     };
     let region = json!({"startLine": line, "startColumn": column, "endColumn": column + excerpt.marked.chars().count()});
     json!({"physicalLocation": {"artifactLocation": artifact, "region": region}})
 }
 
 fn uri(file: &str) -> String {
-    let encode = |byte: u8| match byte {
-        b'/' | b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => {
-            char::from(byte).to_string()
-        }
-        _ => format!("%{byte:02X}"),
-    };
     let scheme = if file.starts_with('/') { "file://" } else { "" };
-    format!("{scheme}{}", String::from_iter(file.bytes().map(encode)))
+    format!("{scheme}{}", utf8_percent_encode(file, ENCODED_IN_PATH))
 }

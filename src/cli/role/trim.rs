@@ -7,12 +7,11 @@ use anyhow::{Context, ensure};
 use jiff::Timestamp;
 
 use super::input::Input;
-use crate::cli::check::{Judge, Names};
 use crate::cli::layout::{self, pair};
 use crate::cli::sources::Sources;
 use crate::config_file::ConfigFile;
 use crate::engine::Engine;
-use crate::manifests;
+use crate::offline;
 use crate::preview::role::{self, Resolved, TrimOptions, parse_target};
 use crate::rbac::Target;
 use crate::rules::Action;
@@ -96,9 +95,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// Puts the very text that is to be printed through `check`, and returns its warnings.
 fn check(text: &str, engine: Engine) -> anyhow::Result<String> {
-    let copy = manifests::read_text("the copy", text).complete()?.pop().context("the copy is empty")?;
-    let judge = Judge { engine, user: None, names: &Names { default_namespace: None } };
-    let findings = judge.write(&copy, None)?.context("the copy is not a RoleTemplate")?.findings;
+    let reports = offline::judge_text("the copy", text, engine.catalog, engine.config, engine.now)?;
+    let findings = reports.into_iter().next().context("the copy is not a RoleTemplate")?.findings;
     let lines = |action| {
         let found = findings.iter().filter(move |finding| finding.action == action);
         found.map(|finding| format!("[{}] {}: {}", finding.rule, finding.path, finding.message))

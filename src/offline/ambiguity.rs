@@ -1,0 +1,153 @@
+//! Finds lookups that could mean two differing copies of an object.
+//!
+//! Nothing in the files says which copies belong to the same cluster, and a guess could give a false all-clear.
+
+use compact_str::format_compact;
+use foldhash::{HashMap, HashSet};
+
+use super::{Comparison, Pair};
+use crate::catalog::Catalog;
+use crate::manifests::{FileError, Manifest};
+use crate::model::{AnyObject, Kind, ObjectRef};
+
+/// Separates an object's name from the number of one of its versions. No real name has this character.
+const VERSION_MARK: char = '\0';
+
+/// An object whose copies differ.
+struct Contested<'a> {
+    object: &'a ObjectRef,
+    copies: [&'a Manifest; 2],
+}
+
+/// Returns an error for each contested object that matters to the judgement of another changed object.
+///
+/// A contested object that changes on its own is no problem, because each copy has its own transition.
+pub fn in_lookups(comparison: &Comparison) -> Vec<FileError> {
+    let contested = Vec::from_iter(comparison.objects.iter().filter_map(|pairs| Contested::among(pairs)));
+    let Some(first) = comparison.transitions.first().filter(|_| !contested.is_empty()) else {
+        return Vec::new();
+    };
+    let index = Index::new(&first.after, &comparison.objects);
+    // Two causes are enough to always find one that is not the contested object itself.
+    let mut causes: HashMap<ObjectRef, Vec<&ObjectRef>> = HashMap::default();
+    for changed in first.changed.iter().map(|pair| &pair.object) {
+        for affected in index.affected_by(changed) {
+            let known = causes.entry(affected).or_default();
+            known.extend((known.len() < 2).then_some(changed));
+        }
+    }
+    let error = |contested: &Contested| {
+        let affected = index.affected_by(contested.object);
+        let known = affected.iter().filter_map(|affected| causes.get(affected)).flatten();
+        let cause = known.filter(|cause| **cause != contested.object).min()?;
+        Some(contested.error(&format!("the change to {cause}")))
+    };
+    contested.iter().filter_map(error).collect()
+}
+
+/// Returns an error for each contested object that a requester's rights could come from.
+pub fn in_rights(comparison: &Comparison) -> Vec<FileError> {
+    let is_source = |kind| matches!(kind, Kind::ClusterRole | Kind::ClusterRoleBinding | Kind::UserBinding);
+    let copies = comparison.objects.iter().filter_map(|pairs| {
+        let object = Some(&pairs.first()?.object).filter(|object| is_source(object.kind))?;
+        Some(Contested { object, copies: differing(pairs.iter().filter_map(|pair| pair.old))? })
+    });
+    copies.map(|contested| contested.error("the requester's rights")).collect()
+}
+
+impl<'a> Contested<'a> {
+    fn among(pairs: &'a [Pair<'a>]) -> Option<Self> {
+        let [first, _, ..] = pairs else { return None };
+        let deleted = pairs.iter().filter(|pair| pair.new.is_none()).find_map(|pair| pair.old);
+        let copies = differing(pairs.iter().filter_map(|pair| pair.new))
+            .or_else(|| differing(pairs.iter().filter_map(|pair| pair.old)))
+            .or_else(|| Some([pairs.iter().find_map(|pair| pair.new)?, deleted?]))?;
+        Some(Self { object: &first.object, copies })
+    }
+
+    fn error(&self, what: &str) -> FileError {
+        let [first, second] = self.copies;
+        first.error(format!(
+            "{} has differing copies at {} and {}, and it is not clear which one counts for {what}; \
+             run the command once for each cluster's files, or remove one copy",
+            self.object,
+            first.place(),
+            second.place()
+        ))
+    }
+}
+
+fn differing<'a>(mut copies: impl Iterator<Item = &'a Manifest>) -> Option<[&'a Manifest; 2]> {
+    let first = copies.next()?;
+    let decoded = std::cell::LazyCell::new(|| first.decode());
+    Some([first, copies.find(|other| other.json != first.json && other.decode() != *decoded)?])
+}
+
+/// Tells who depends on whom, with every version of every copy present at the same time.
+struct Index {
+    catalog: Catalog,
+    /// The names under which the catalog holds the versions of an object, besides its own name.
+    aliases: HashMap<ObjectRef, Vec<ObjectRef>>,
+}
+
+impl Index {
+    fn new(catalog: &Catalog, objects: &[Vec<Pair>]) -> Self {
+        let mut index = Self { catalog: catalog.clone(), aliases: HashMap::default() };
+        let varies = |pairs: &&Vec<Pair>| pairs.len() > 1 || pairs.iter().any(Pair::is_changed);
+        let mut seen = HashSet::default();
+        for Pair { object, old, new, .. } in objects.iter().filter(varies).flatten() {
+            for version in old.iter().chain(new).filter(|version| seen.insert((object, &version.json))) {
+                let aliases = index.aliases.entry(object.clone()).or_default();
+                let mut document = version.document();
+                document.metadata.name =
+                    format_compact!("{}{VERSION_MARK}{}", version.stored_name(), aliases.len());
+                let id = index.catalog.insert(AnyObject::of(object.kind, &document));
+                aliases.push(ObjectRef { kind: object.kind, id });
+            }
+        }
+        index
+    }
+
+    /// The objects whose judgement reads `object`, and `object` itself.
+    fn affected_by(&self, object: &ObjectRef) -> HashSet<ObjectRef> {
+        if matches!(object.kind, Kind::MonitorAccessPolicy) {
+            return HashSet::from_iter([all_policies_beside(object)]);
+        }
+        let versions = self.aliases.get(object).into_iter().flatten().chain([object]);
+        let dependents =
+            versions.flat_map(|version| self.dependents(version)).map(|dependent| match dependent.kind {
+                Kind::MonitorAccessPolicy => all_policies_beside(&dependent),
+                _ => without_version(dependent),
+            });
+        let mut affected = HashSet::from_iter(dependents.chain([object.clone()]));
+        let roles = affected.iter().filter(|affected| affected.kind == Kind::RoleTemplate);
+        let bindings =
+            roles.filter_map(|role| Some(self.catalog.user_bindings()?.of_role(&role.id))).flatten();
+        let bindings =
+            Vec::from_iter(bindings.map(|binding| ObjectRef::to(Kind::UserBinding, &binding.metadata)));
+        affected.extend(bindings.into_iter().map(without_version));
+        affected
+    }
+
+    fn dependents(&self, object: &ObjectRef) -> Vec<ObjectRef> {
+        match object.kind {
+            Kind::FunctionResource | Kind::ClusterRole => {
+                let roles = self.catalog.roles().into_iter().flat_map(|roles| roles.iter());
+                roles.map(|role| ObjectRef::to(Kind::RoleTemplate, &role.metadata)).collect()
+            }
+            Kind::MetricSource => vec![all_policies_beside(object)],
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The policies of one namespace decide together what a user sees, so they count as one object.
+fn all_policies_beside(object: &ObjectRef) -> ObjectRef {
+    let namespace = object.id.split_once('/').map_or("", |(namespace, _)| namespace);
+    ObjectRef { kind: Kind::MonitorAccessPolicy, id: format_compact!("{namespace}/") }
+}
+
+fn without_version(mut object: ObjectRef) -> ObjectRef {
+    object.id.truncate(object.id.find(VERSION_MARK).unwrap_or(object.id.len()));
+    object
+}
