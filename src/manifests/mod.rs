@@ -112,7 +112,7 @@ pub fn read_text(name: &str, text: &str) -> Manifests {
 fn read_file(file: &Listed, kustomizations: &Kustomizations) -> Result<Manifests, FileError> {
     let source = files::read(&file.path)?;
     if file.found == Found::ByName && split::is_blank(source.text()) {
-        let message = "is empty; if a command was meant to write it, check whether that command failed";
+        let message = "this file is empty; if a command was meant to write it, check whether that command failed";
         return Err(FileError::in_file(source.name(), message));
     }
     if let Some(folder) = kustomizations.that_patches_with(&file.path) {

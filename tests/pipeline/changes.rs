@@ -46,7 +46,7 @@ fn a_dropped_label_comes_back_with_its_old_value() {
 }
 
 #[test]
-fn accepts_the_change_that_mends_a_broken_base() {
+fn accepts_the_change_that_fixes_a_broken_base() {
     let finished = check(
         &[("old.yaml", "a: ["), ("new.json", &secret_reader().to_string())],
         "new.json --base old.yaml",
@@ -62,7 +62,7 @@ fn judges_deletions_only_when_pruning() {
     let files = [("old.json", &*before.to_string()), ("new.json", &*user.to_string())];
     let arguments = "new.json --base old.json --catalog catalog --catalog old.json --as team-lead";
     assert_verdict(&files, arguments, 0, &[]);
-    let expected = ["cluster-admin-system deny built-in-protected", "gone warn still-referenced"];
+    let expected = ["gone warn still-referenced", "cluster-admin-system deny built-in-protected"];
     assert_verdict(&files, &format!("{arguments} --prune"), 1, &expected);
 }
 

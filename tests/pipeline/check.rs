@@ -88,7 +88,7 @@ fn says_when_there_is_nothing_to_check() {
     let text = check(&others, ".").success().stdout;
     assert!(text.starts_with("Nothing to check") && text.contains("Passed over 1 object "), "{text}");
     assert!(check(&others, ". --output sarif").success().stderr.contains("Nothing to check"));
-    for (path, cause) in [(".", "holds no .yaml"), ("-", "holds no Kubernetes object")] {
+    for (path, cause) in [(".", "holds no .yaml"), ("-", "is empty")] {
         let finished = check(&[], path);
         assert!(finished.code == Some(2) && finished.stdout.contains(cause), "{finished:?}");
     }
