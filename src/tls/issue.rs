@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use jiff::Timestamp;
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
-    KeyUsagePurpose,
+    KeyUsagePurpose, PKCS_ECDSA_P256_SHA256,
 };
 
 use super::certificate::{Credential, InvalidPem};
@@ -33,7 +33,7 @@ pub fn authority(now: Timestamp, validity: Duration) -> Result<Credential, Issue
     let mut params = params(&format!("rolegate CA {}", now.as_second()), Vec::new(), now, validity)?;
     params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
     params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-    let key = KeyPair::generate()?;
+    let key = KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)?;
     credential(&params.self_signed(&key)?, &key)
 }
 
@@ -51,7 +51,7 @@ pub fn leaf(
     params.use_authority_key_identifier_extension = true;
     let issuer =
         Issuer::from_ca_cert_der(&authority.certificate.der, KeyPair::from_pem(&authority.key_pem)?)?;
-    let key = KeyPair::generate()?;
+    let key = KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)?;
     credential(&params.signed_by(&key, &issuer)?, &key)
 }
 
@@ -70,4 +70,20 @@ fn params(
 
 fn credential(certificate: &rcgen::Certificate, key: &KeyPair) -> Result<Credential, IssueError> {
     Ok(Credential::read(certificate.pem().as_bytes(), key.serialize_pem().as_bytes())?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// rcgen's default is P-384, which makes every handshake more costly.
+    #[test]
+    fn keys_are_p256() {
+        let (now, validity) = (Timestamp::UNIX_EPOCH, Duration::from_hours(1));
+        let authority = authority(now, validity).unwrap();
+        let leaf = leaf(&authority, Vec::new(), now, validity).unwrap();
+        for issued in [authority, leaf] {
+            assert_eq!(KeyPair::from_pem(&issued.key_pem).unwrap().algorithm(), &PKCS_ECDSA_P256_SHA256);
+        }
+    }
 }
