@@ -10,11 +10,12 @@ use super::report::note;
 use crate::catalog::{Catalog, State};
 use crate::cluster::connect::{ConnectError, Connection, GroupsError, openshift_groups};
 use crate::model::Kind;
+use crate::offline::Surroundings;
 use crate::text::Listed;
 use crate::{cluster, manifests};
 
 /// The flags that say where the objects that rules look up are.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct Sources {
     /// File or folder with the objects that rules look up; may be repeated
     #[arg(long, value_name = "PATH")]
@@ -22,10 +23,12 @@ pub struct Sources {
     /// Look those objects up in the cluster that kubectl would use
     #[arg(long, conflicts_with = "catalog")]
     pub cluster: bool,
+    #[command(flatten)]
+    target: ClusterArgs,
 }
 
 /// The flags that choose a cluster. They mean the same as in kubectl.
-#[derive(clap::Args, Default, PartialEq)]
+#[derive(clap::Args)]
 pub struct ClusterArgs {
     /// The kubeconfig to use [default: $KUBECONFIG, then ~/.kube/config, then the pod's service account]
     #[arg(long, value_name = "FILE")]
@@ -44,6 +47,14 @@ impl Sources {
         }
     }
 
+    /// Like [`Self::load`], but keeps the cluster's JSON, so that a write to a stored object is judged as an update.
+    pub fn load_surroundings(&self) -> anyhow::Result<Surroundings> {
+        match self.open_cluster()? {
+            Some(reader) => reader.surroundings(),
+            None => Ok(self.load_files()?.into()),
+        }
+    }
+
     /// Reads the files of `--catalog`, and never the cluster.
     pub fn load_files(&self) -> anyhow::Result<Catalog> {
         Ok(if self.catalog.is_empty() { Catalog::default() } else { manifests::load_catalog(&self.catalog)? })
@@ -52,21 +63,17 @@ impl Sources {
     /// Connects to the cluster if `--cluster` was given, for a command that reads more than the catalog.
     pub fn open_cluster(&self) -> anyhow::Result<Option<ClusterReader>> {
         ensure!(self.cluster || !self.names_a_cluster(), "--kubeconfig and --context need --cluster");
-        self.cluster.then(|| self.target().open()).transpose()
+        self.cluster.then(|| self.target.open()).transpose()
     }
 
     /// Returns true if `--kubeconfig` or `--context` was given.
     pub fn names_a_cluster(&self) -> bool {
-        self.target() != ClusterArgs::default()
+        self.target.kubeconfig.is_some() || self.target.context.is_some()
     }
 
     /// Finds the cluster without contacting it, for `serve`.
     pub fn connection(&self) -> Result<Connection, ConnectError> {
-        self.target().connection()
-    }
-
-    fn target(&self) -> ClusterArgs {
-        ClusterArgs::default()
+        self.target.connection()
     }
 }
 
@@ -99,6 +106,11 @@ impl ClusterReader {
         Ok(self.runtime.block_on(cluster::snapshot(&self.client))?)
     }
 
+    fn surroundings(&self) -> anyhow::Result<Surroundings> {
+        let read = |&kind| Ok((kind, self.runtime.block_on(cluster::read_texts(&self.client, kind))?));
+        Ok(Surroundings::of_cluster(Kind::VARIANTS.iter().map(read).collect::<anyhow::Result<_>>()?))
+    }
+
     /// Like [`Self::catalog`], but fails if the cluster has none of the vendors' CRDs. That is almost always
     /// the wrong cluster, and an audit of it would pass without checking anything.
     pub fn catalog_to_audit(&self) -> anyhow::Result<Catalog> {
@@ -119,11 +131,7 @@ impl ClusterReader {
     }
 }
 
-pub async fn connect() -> anyhow::Result<kube::Client> {
-    Ok(ClusterArgs::default().connection()?.client().await?)
-}
-
-/// Says which families of rules cannot run with `catalog`, if any.
+/// Returns a note that names the rules that cannot run with `catalog`, if there are any.
 pub fn skipped_rules(catalog: &Catalog, requester: Requester) -> Option<String> {
     let absent = Vec::from_iter(Kind::VARIANTS.iter().filter(|kind| catalog.state(**kind) == State::Absent));
     let lookups = match Listed::first(usize::MAX, &absent) {
@@ -146,8 +154,10 @@ pub fn skipped_rules(catalog: &Catalog, requester: Requester) -> Option<String> 
 /// Whether a command knows who makes the changes that it judges.
 #[derive(Clone, Copy)]
 pub enum Requester {
+    /// The requester is known, from the review or from `--as`.
     Known,
+    /// Somebody makes the change, but the command was not told who.
     Unnamed,
-    /// It judges what is stored, which nobody is asking for.
+    /// The command judges stored objects, so there is no requester.
     Irrelevant,
 }

@@ -77,12 +77,6 @@ impl TlsArgs {
         Ok((identity, select_all(tasks).map(|(reason, ..)| reason)))
     }
 
-    pub async fn start(&self) -> anyhow::Result<Identity> {
-        let (identity, task) = self.open(&Sources::default()).await?;
-        tokio::spawn(task);
-        Ok(identity)
-    }
-
     async fn open_source(
         &self,
         identity: &Identity,

@@ -25,7 +25,7 @@ pub fn explain(error: Cause<'_>) -> String {
 }
 
 /// Returns `error` and everything that it wraps, from the outside in.
-pub(super) fn causes<'a>(error: Cause<'a>) -> impl Iterator<Item = Cause<'a>> {
+fn causes<'a>(error: Cause<'a>) -> impl Iterator<Item = Cause<'a>> {
     iter::successors(Some(error), |&error| match error.downcast_ref::<io::Error>() {
         // The `source` of an `io::Error` skips the error that it wraps.
         Some(wrapper) => wrapper.get_ref().map(|inner| inner as Cause<'a>),

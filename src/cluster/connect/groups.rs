@@ -3,7 +3,7 @@
 use kube::Client;
 use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, ListParams};
 
-use super::{CallError, with_retries};
+use crate::cluster::call::{CallError, with_retries};
 
 const PAGE_SIZE: u32 = 500;
 

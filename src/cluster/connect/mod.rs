@@ -9,7 +9,6 @@ mod explain;
 mod groups;
 mod kubeconfig;
 mod proxy;
-mod retry;
 mod server;
 
 use std::fmt;
@@ -25,7 +24,6 @@ use self::credentials::TokenFile;
 pub use self::error::ConnectError;
 pub use self::explain::explain;
 pub use self::groups::{GroupsError, openshift_groups};
-pub use self::retry::{CallError, with_retries};
 pub use self::server::server_time;
 use crate::text::Quoted;
 
@@ -62,7 +60,7 @@ impl Connection {
 
     /// Makes a client with its own pool of connections, which runs on the current Tokio runtime.
     ///
-    /// The client does not retry, and has no deadline for a response: see [`with_retries`]. It has not yet
+    /// The client does not retry, and has no deadline for a response: see `cluster::call`. It has not yet
     /// talked to the server: see [`Self::confirm`] and [`Self::wait_for_server`].
     pub async fn client(&self) -> Result<Client, ConnectError> {
         let Self { config, token_file, .. } = self.clone();

@@ -10,7 +10,8 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use kube::Client;
 use kube::client::Body;
 
-use super::{CallError, ConnectError, Connection, with_retries};
+use super::{ConnectError, Connection};
+use crate::cluster::call::{CallError, with_retries};
 
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
