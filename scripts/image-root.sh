@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Lays out the image's whole file system in a folder: the binary and the libraries that it loads.
-# The Dockerfile and the tests both use it, so the tests run the root that ships.
+# Writes everything that the image holds into a folder: the binary, the libraries that it loads, and its user.
 set -euo pipefail
 
 binary=${1:?usage: image-root.sh BINARY FOLDER}
@@ -10,3 +9,7 @@ install -D --mode=755 "$binary" "$root/rolegate"
 ldd "$binary" | grep -o '/[^ ]*' | while read -r library; do
   install -D --mode=755 "$library" "$root$library"
 done
+
+# The kubelet passes on only the image's user id. Without this entry, containerd would use group 0.
+mkdir -p "$root/etc"
+echo 'rolegate:x:65532:65532::/:/rolegate' > "$root/etc/passwd"

@@ -29,7 +29,7 @@ describe() {
     etcd) package=etcd=3.4.16 ;;
     kube-apiserver | kube-controller-manager | kube-scheduler | kubelet) package=kubernetes-server=$kubernetes ;;
     # `rolegate check` reads YAML the way this version does, so it stays the same for every API server.
-    kubectl) package=kubernetes-client=1.34.3 ;;
+    kubectl) package="kubernetes-client=1.34.3" ;;
     helm) package=kubernetes-helm=$helm ;;
     kustomize) package=kustomize=5.8.1 ;;
     flux) package=flux=2.8.8 ;;
@@ -52,15 +52,17 @@ describe() {
   esac
 }
 
-path() {
+own_path() {
   describe "$1"
   if [[ -n $assets && -x $assets/$1 ]]; then
     echo "$assets/$1"
-  elif [[ $origin != system && -x $file ]]; then
-    echo "$file"
   else
-    [[ $origin != conda ]] && type -P "$1"
+    [[ $origin != system && -x $file ]] && echo "$file"
   fi
+}
+
+path() {
+  own_path "$1" || { [[ $origin != conda ]] && type -P "$1"; }
 }
 
 install_from_conda() {
@@ -85,18 +87,19 @@ install_from_debian() (
 install() {
   local name advice status=0
   for name; do
-    path "$name" > /dev/null && continue
+    own_path "$name" > /dev/null && continue
     case $origin in
       conda)
-        install_from_conda && continue
+        install_from_conda || true
         advice="install micromamba, mamba or conda to have it fetched, or put it in the folder KUBEBUILDER_ASSETS"
         ;;
       debian)
-        install_from_debian && continue
+        install_from_debian || true
         advice="put it on PATH (in Debian, it is in the package $package)"
         ;;
       system) advice="put it on PATH" ;;
     esac
+    path "$name" > /dev/null && continue
     echo "$name is missing: $advice" >&2
     status=1
   done
