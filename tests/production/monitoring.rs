@@ -1,9 +1,14 @@
+//! The alerts and the dashboard, on a real Prometheus.
+
 use std::fs;
 
 use serde_json::{Value, json};
 
 use super::stand_in::{PodSpec, Release, chart, forbidden_role, role};
 use crate::support::{Prometheus, Review, eventually, project_path, run, tool, yaml};
+
+/// The metrics that the dashboard leaves out. `rolegate_reload_failing` says the same as the second one.
+const NOT_SHOWN: [&str; 2] = ["build_info", "reload_failures_total"];
 
 #[test]
 fn promtool_sees_alerts_fire_when_they_should_and_not_otherwise() {
@@ -59,6 +64,8 @@ fn every_dashboard_query_has_data_and_every_alert_a_metric() {
                 manual.contains(&format!("`rolegate_{name}`")),
                 "rolegate_{name} is not in docs/monitoring.md"
             );
+            let is_shown = dashboard.to_string().contains(&format!("rolegate_{name}"));
+            assert!(is_shown || NOT_SHOWN.contains(&name), "rolegate_{name} is not on the dashboard");
         }
     }
 }
