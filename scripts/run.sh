@@ -9,7 +9,7 @@ port=${PORT:-9443}
 metrics_port=${METRICS_PORT:-9090}
 ca=${CA_FILE:-certs/ca.pem}
 
-# Builds first, so that the advice is not scrolled away by the compiler.
+# Build first, so that the compiler's output does not push the text below off the screen.
 "$@" --version
 
 cat << END

@@ -23,7 +23,7 @@ needs() {
 
 control_plane=(etcd kube-apiserver kubectl)
 needs cluster:: "${control_plane[@]}"
-needs production:: "${control_plane[@]}" kube-controller-manager helm kustomize prometheus
+needs production:: "${control_plane[@]}" kube-controller-manager helm kustomize prometheus jq
 needs with_tools:: "${control_plane[@]}" helm kustomize opa curl openssl git
 needs flux flux
 needs prometheus prometheus
