@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::stand_in::chart;
 use crate::support::{Finished, Scratch, objects_in, project_path, run, run_with_input, tool};
 
-fn template(values: &Value) -> Finished {
+pub fn template(values: &Value) -> Finished {
     let image = Scratch::new();
     let mut helm = tool("helm");
     helm.args(["template", "guard"]).arg(chart()).args(["--namespace=security", "--values"]);
@@ -18,12 +18,12 @@ fn template(values: &Value) -> Finished {
     )
 }
 
-fn objects(rendered: Finished) -> Vec<Value> {
+pub fn objects(rendered: Finished) -> Vec<Value> {
     serde_saphyr::from_str_multiple(&rendered.success().stdout).unwrap()
 }
 
 #[track_caller]
-fn find<'a>(objects: &'a [Value], kind: &str) -> &'a Value {
+pub fn find<'a>(objects: &'a [Value], kind: &str) -> &'a Value {
     objects.iter().find(|object| object["kind"] == kind).expect(kind)
 }
 

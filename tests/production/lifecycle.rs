@@ -31,7 +31,7 @@ fn helm_installs_upgrades_and_uninstalls_leaving_no_webhook() {
         api.dry_run().create(&forbidden_role("a")).warned().contains(&"forbidden-reference".into())
     });
 
-    // Breaking the glass, and mending it.
+    // Turn the webhook off with the break-glass step, and then on again.
     for path in CONFIGURATIONS {
         api.http.send("DELETE", path, "application/json", &[]).unwrap().success();
     }

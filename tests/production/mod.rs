@@ -2,7 +2,9 @@
 
 mod certificates;
 mod chart;
+mod dist;
 mod lifecycle;
+mod manual;
 mod monitoring;
 mod outage;
 mod registration;

@@ -58,7 +58,7 @@ fn no_write_fails_through_renewal_rotation_and_rolling_restarts() {
         let has_rotated = || release.bundles().iter().all(|bundle| !bundle.contains(&first_ca));
         while !(writes.load(Relaxed) >= WRITES && has_rotated()) {
             assert!(restarts < 300 && !writers.iter().any(|writer| writer.is_finished()));
-            // As a Deployment does it: one more, then one fewer, with endpoints trailing the signal.
+            // Like a Deployment, start one pod and then stop one. The endpoints change only after the signal.
             let mut new = spec.spawn(&[]);
             new.wait_until_ready();
             pods.push_back(new);

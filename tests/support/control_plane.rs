@@ -155,7 +155,7 @@ impl ControlPlane {
         self.kubeconfig_at(self.url(), token)
     }
 
-    /// The same for another way to this API server.
+    /// Writes a kubeconfig that reaches this API server through another address.
     pub fn kubeconfig_at(&self, url: &str, token: &str) -> PathBuf {
         let ca = BASE64_STANDARD.encode(&self.certificate.ca_pem);
         let config = json!({
@@ -223,7 +223,7 @@ impl ControlPlane {
         }
     }
 
-    /// SIGKILL. etcd keeps running.
+    /// Kills kube-apiserver with SIGKILL. etcd keeps running.
     pub fn kill_api_server(&self) {
         self.api_server.lock().unwrap().kill();
     }

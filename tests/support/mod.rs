@@ -1,5 +1,5 @@
-//! Real programs on loopback, and the means to drive them. Everything started here stops when its
-//! value is dropped, or when the test process ends, however it ends.
+//! Starts real programs on loopback, and drives them. Each program stops when its value is dropped, and
+//! also when the test process ends or is killed.
 
 // The suites and the benchmark each use a part.
 #![allow(dead_code, unused_imports)]

@@ -1,7 +1,7 @@
 //! Ports and address ranges that no parallel test, in this process or another, will also pick.
 //!
-//! A claim is a bound UDP socket: the kernel grants it once and takes it back when its owner ends,
-//! and it leaves the TCP port of the same number free for the program under test.
+//! A port is claimed by binding a UDP socket to it. The kernel allows that only once, and frees it when the
+//! process ends. The TCP port of the same number stays free for the program under test.
 
 use std::fmt;
 use std::iter::repeat_with;

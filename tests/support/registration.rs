@@ -1,4 +1,4 @@
-//! Registering a webhook with the API server by Service reference, as in production.
+//! Registers the webhooks with the API server by Service reference, as in production.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ fn configurations() -> Vec<Value> {
     objects_in(project_path("manifests/webhooks.yaml"))
 }
 
-/// Gains a label if mutation is in effect, and a warning if validation is.
+/// A role that gets a label if the mutating webhook is called.
 fn probe() -> Value {
     yaml("{apiVersion: auth.alauda.io/v1beta1, kind: RoleTemplate, metadata: {name: probe}, spec: {}}")
 }

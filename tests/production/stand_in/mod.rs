@@ -1,4 +1,4 @@
-//! What a cluster has and a bare control plane lacks: a kubelet and a service proxy.
+//! Stand-ins for the kubelet and the service proxy, for tests that must control each replica. `make e2e` has a real node.
 
 mod pod;
 mod proxy;

@@ -1,4 +1,4 @@
-//! kube-proxy's part: each new connection to the Service goes to one of its endpoints, and stays there.
+//! Stands in for kube-proxy. Each new connection to the Service goes to one of its endpoints, and stays there.
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex};

@@ -32,7 +32,7 @@ pub fn chart() -> PathBuf {
 /// A control plane with our CRDs, for one release named `rolegate`.
 pub struct Release {
     pub plane: ControlPlane,
-    /// The Service's port, since only root may listen on 443.
+    /// The Service's port. It is not 443, because only root may listen there.
     pub port: Port,
 }
 
@@ -88,13 +88,13 @@ impl Release {
         decode(&self.object("secrets/rolegate-tls")["data"][key])
     }
 
-    /// The mutating and the validating `caBundle`.
+    /// The `caBundle` of the first entry of the mutating and of the validating configuration.
     pub fn bundles(&self) -> [String; 2] {
         let read = |path| self.plane.api().get(path).success().json();
         CONFIGURATIONS.map(|path| decode(&read(path)["webhooks"][0]["clientConfig"]["caBundle"]))
     }
 
-    /// Waits until the API server calls both webhooks: without its default label the role would break another rule.
+    /// Waits until the API server calls both webhooks. Without its default label, the role would break a second rule.
     pub fn wait_until_enforced(&self) {
         wait_for("a denial through both webhooks", || {
             let reply = self.plane.api().dry_run().create(&forbidden_role("probe"));
@@ -102,7 +102,7 @@ impl Release {
         });
     }
 
-    /// Whether RBAC lets the chart's service account do this.
+    /// Returns true if RBAC lets the chart's service account do this.
     pub fn may(&self, verb: &str, group: &str, resource: &str, name: &str) -> bool {
         let namespace = if group.is_empty() { NAMESPACE } else { "" };
         let review = json!({
