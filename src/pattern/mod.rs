@@ -21,6 +21,7 @@ mod dfa;
 mod error;
 mod filter;
 mod formula;
+mod index;
 mod language;
 mod leaf;
 mod measure;
@@ -35,6 +36,7 @@ mod universe;
 
 pub use error::SyntaxError;
 pub use filter::{Filter, is_wildcard};
+pub use index::PrefixIndex;
 pub use language::Language;
 pub use regex::Regex;
 pub use solver::{NameClass, Solver, Undecided};

@@ -1,8 +1,9 @@
 //! Patterns compared as languages: known cases, and what they cost.
 
+use itertools::Itertools;
 use rolegate::budget::Budget;
 use rolegate::pattern::Universe::{Label, Line, Subdomain, Text};
-use rolegate::pattern::{Language, Solver, Undecided, Universe};
+use rolegate::pattern::{Language, PrefixIndex, Solver, Undecided, Universe};
 
 fn regex(source: &str) -> Language {
     Language::regex(source).unwrap()
@@ -108,4 +109,16 @@ fn the_cost_does_not_depend_on_what_was_compiled_before() {
     let warm = pair();
     let needed = Vec::from_iter(0..100_000).partition_point(|steps| !decides(*steps, &warm)) as u64;
     assert!(decides(needed, &pair()) && !decides(needed - 1, &pair()));
+}
+
+#[test]
+fn the_index_finds_exactly_the_languages_that_may_meet() {
+    let patterns = ["^a", "^ab", "^abc$", "^b", "b", "^(ab|ac)"].map(regex);
+    let lists = [entries(&[]), entries(&["ab", "b*"]), entries(&["c"])];
+    let languages = [&patterns[..], &lists].concat();
+    let index = PrefixIndex::from_iter(languages.iter().zip(0..));
+    for language in &languages {
+        let expected = languages.iter().positions(|other| other.may_meet(language));
+        assert_eq!(index.meeting(language).copied().sorted().dedup().collect_vec(), expected.collect_vec());
+    }
 }
