@@ -12,6 +12,7 @@
 mod claim;
 mod conditions;
 mod deciders;
+pub mod gain;
 mod selection;
 mod value;
 

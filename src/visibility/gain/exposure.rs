@@ -1,0 +1,82 @@
+//! Whether one policy lets somebody see what a site has banned them from.
+
+use jiff::Timestamp;
+
+use super::region::Which;
+use super::roster::{Edit, Roster};
+use super::search::{Search, Sides, Wanted};
+use super::sources::Sources;
+use super::witness::Goal;
+use super::{Cause, Gain, Gains, Target};
+use crate::model::{MetricSource, Policy, Principal};
+use crate::pattern::{Language, Solver};
+use crate::text::Text;
+
+/// What some subjects must never see.
+#[derive(Clone, Copy, Debug)]
+pub struct Banned<'a> {
+    /// The subjects. They may be in any other groups as well.
+    pub subjects: &'a [Principal],
+    /// The clusters.
+    pub clusters: &'a Language,
+    /// The types. If there are none, the clusters themselves are banned.
+    pub types: &'a [Text],
+}
+
+/// Finds a banned request that is visible because `old` becomes `new`, among the `others` of their namespace.
+///
+/// That is the case if `new` shows it and `old` did not, even if another Allow shows it as well. It is also the
+/// case if `new` opens the cluster for another policy, or if `old` was a Deny that hid it. Taking something out
+/// of an Allow never counts.
+pub fn exposure<'a>(
+    (old, new): (Option<&'a Policy>, Option<&'a Policy>),
+    others: impl IntoIterator<Item = &'a Policy>,
+    sources: &[&'a MetricSource],
+    banned: Banned<'_>,
+    now: Timestamp,
+    solver: &Solver<'_>,
+) -> Result<Option<Gain>, Cause> {
+    let wanted = Wanted { subjects: banned.subjects, clusters: banned.clusters, is_for_ban: true };
+    let roster = Roster::new(&[Edit { old, new }], others, wanted, now, solver)?;
+    let sources = Sources::new(sources, sources);
+    let targets = targets(banned.types, &sources);
+    let (search, mut gains) = (Search::new(&roster, wanted, solver), Gains::default());
+    for target in &targets {
+        let sides = search.sides(target, &sources)?;
+        if let Some(gain) = shown_by_edit(&search, &sides)? {
+            return Ok(Some(gain));
+        }
+        search.with_cluster(&sides, &mut gains)?;
+        if *target != Target::Cluster && gains.shown.is_empty() {
+            search.on_visible_clusters(&sides, &Default::default(), &mut gains)?;
+        }
+        if let Some(gain) = gains.shown.drain(..).next() {
+            return Ok(Some(gain));
+        }
+    }
+    gains.unproven.pop().map_or(Ok(None), |unproven| Err(unproven.cause))
+}
+
+/// Aggregations that are not recomputed for each user show a type even if the filters hide all its resources.
+fn targets(types: &[Text], sources: &Sources<'_>) -> Vec<Target> {
+    let unfiltered = |name| sources.after(name).filter(|source| !source.recomputes_aggregations());
+    if types.is_empty() {
+        return vec![Target::Cluster];
+    }
+    types.iter().flat_map(|name| Target::of_type(name, unfiltered(name))).collect()
+}
+
+/// A banned request that the edited policy itself newly shows, and that no policy above it hides.
+fn shown_by_edit<'a>(search: &Search<'a>, sides: &Sides<'a>) -> Result<Option<Gain>, Cause> {
+    let Some(&Edit { old, new: Some(new) }) = search.roster.edits.first() else { return Ok(None) };
+    for part in sides.new.of(new)?.iter().filter(|part| search.is_wanted(part)) {
+        let Some(clusters) = sides.old.newly_shown(old, part, &sides.new)? else { continue };
+        let goal = Goal { old: None, new: &sides.new, start: part, with_cluster: false };
+        for (_, region) in search.regions(part, &sides.new, &clusters, Which::Hiding)? {
+            if let Some((_, gain)) = goal.reach(&region, &[&search.cluster.new])? {
+                return Ok(Some(gain));
+            }
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,208 @@
+//! The policies that can matter to a change, and the subjects that they name.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+use smallvec::SmallVec;
+
+use super::Cause;
+use super::search::Wanted;
+use crate::model::{ClusterDefault, Policy, Principal};
+use crate::pattern::{Language, Solver};
+
+const STEPS_TO_SKIP_POLICY: usize = 3;
+const STEPS_TO_ADD_POLICY: usize = 20;
+const STEPS_TO_ADD_SUBJECT: usize = 10;
+
+/// A policy before and after a change. It is missing on one side if it is created or deleted.
+#[derive(Clone, Copy)]
+pub(super) struct Edit<T> {
+    pub old: Option<T>,
+    pub new: Option<T>,
+}
+
+/// One of the two sides of a change.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Version {
+    Old,
+    New,
+}
+
+/// A span of time, with both of its ends.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub start: Timestamp,
+    pub end: Timestamp,
+}
+
+impl Window {
+    /// When `policy` is in force, from `now` on.
+    fn of(policy: &Policy, now: Timestamp) -> Option<Self> {
+        let (start, end) = policy.spec.remaining_life(now.into())?;
+        Some(Self { start: start.timestamp()?, end: end.timestamp().unwrap_or(Timestamp::MAX) })
+    }
+
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        Some(Self { start: self.start.max(other.start), end: self.end.min(other.end) })
+            .filter(|it| it.start <= it.end)
+    }
+
+    pub fn contains(self, time: Timestamp) -> bool {
+        (self.start..=self.end).contains(&time)
+    }
+}
+
+/// A policy that is in force now or later.
+pub(super) struct Member<'a> {
+    pub policy: &'a Policy,
+    /// `None` for a policy that is the same on both sides.
+    only_in: Option<Version>,
+    pub window: Window,
+    /// The cohorts that it names, in ascending order.
+    pub cohorts: SmallVec<[usize; 2]>,
+}
+
+impl Member<'_> {
+    pub fn is_in(&self, version: Version) -> bool {
+        self.only_in.is_none_or(|only| only == version)
+    }
+
+    pub fn priority(&self) -> i64 {
+        self.policy.spec.identity.priority
+    }
+
+    pub fn names(&self, cohort: usize) -> bool {
+        self.cohorts.binary_search(&cohort).is_ok()
+    }
+
+    /// Returns true if it applies to everyone that `other` applies to, and at all the same times.
+    pub fn applies_whenever(&self, other: &Self) -> bool {
+        self.window.contains(other.window.start)
+            && self.window.contains(other.window.end)
+            && other.cohorts.iter().all(|cohort| self.names(*cohort))
+    }
+}
+
+/// Subjects that exactly the same members name. One of them stands for all.
+pub(super) struct Cohort {
+    pub subjects: Vec<Principal>,
+    pub traits: Traits,
+}
+
+/// Everything that can tell one subject from another.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Traits {
+    /// The members that name it, from the highest priority down.
+    pub members: SmallVec<[usize; 2]>,
+    /// A request has many groups, but only one user.
+    pub is_user: bool,
+    /// Whether it is one of [`Wanted::subjects`].
+    pub is_wanted: bool,
+}
+
+pub(super) struct Roster<'a> {
+    /// From the highest priority down, and then by name.
+    pub members: Vec<Member<'a>>,
+    pub cohorts: Vec<Cohort>,
+    /// The changed policies, as positions in `members`.
+    pub edits: Vec<Edit<usize>>,
+    pub now: Timestamp,
+}
+
+impl<'a> Roster<'a> {
+    /// Takes the edited policies, and those of `unchanged` that may be about the same clusters.
+    pub fn new(
+        edits: &[Edit<&'a Policy>],
+        unchanged: impl IntoIterator<Item = &'a Policy>,
+        wanted: Wanted<'_>,
+        now: Timestamp,
+        solver: &Solver<'_>,
+    ) -> Result<Self, Cause> {
+        let edited = || {
+            edits.iter().enumerate().flat_map(|(index, edit)| {
+                let sides = [(edit.old, Version::Old), (edit.new, Version::New)];
+                sides.into_iter().filter_map(move |(policy, version)| Some((policy?, Some((index, version)))))
+            })
+        };
+        let affected = Language::union(edited().flat_map(|(policy, _)| clusters_of(policy)));
+        let mut chosen = Vec::from_iter(edited());
+        if affected.may_meet(wanted.clusters) {
+            for policy in unchanged {
+                solver.spend(STEPS_TO_SKIP_POLICY * (1 + policy.spec.rules().len()))?;
+                let may_matter =
+                    |clusters: &Language| clusters.may_meet(&affected) && clusters.may_meet(wanted.clusters);
+                if has_default(policy)
+                    || policy.spec.rules().iter().any(|rule| may_matter(rule.selector.clusters()))
+                {
+                    chosen.push((policy, None));
+                }
+            }
+        }
+        solver.spend(STEPS_TO_ADD_POLICY * chosen.len())?;
+        chosen.sort_by_key(|(policy, _)| (Reverse(policy.spec.identity.priority), policy.name()));
+
+        let edits = vec![Edit { old: None, new: None }; edits.len()];
+        let mut roster = Self { members: Vec::new(), cohorts: Vec::new(), edits, now };
+        for (policy, side) in chosen {
+            let Some(window) = Window::of(policy, now) else { continue };
+            if let Some((index, version)) = side
+                && let Some(edit) = roster.edits.get_mut(index)
+            {
+                *(if version == Version::Old { &mut edit.old } else { &mut edit.new }) =
+                    Some(roster.members.len());
+            }
+            let only_in = side.map(|(_, version)| version);
+            roster.members.push(Member { policy, only_in, window, cohorts: SmallVec::new() });
+        }
+        roster.edits.sort_by_key(|edit| (edit.new, edit.old));
+        roster.find_cohorts(wanted.subjects, solver)?;
+        Ok(roster)
+    }
+
+    fn find_cohorts(&mut self, wanted: &[Principal], solver: &Solver<'_>) -> Result<(), Cause> {
+        let mut subjects = HashMap::<Principal, Traits>::default();
+        for subject in wanted {
+            subjects.entry(subject.clone()).or_default().is_wanted = true;
+        }
+        for (index, member) in self.members.iter().enumerate() {
+            for subject in member.policy.spec.principals() {
+                solver.spend(STEPS_TO_ADD_SUBJECT)?;
+                let members = &mut subjects.entry(subject).or_default().members;
+                if members.last() != Some(&index) {
+                    members.push(index);
+                }
+            }
+        }
+        let mut alike = HashMap::<Traits, Vec<Principal>>::default();
+        for (subject, traits) in subjects {
+            let is_user = matches!(subject, Principal::User(_));
+            alike.entry(Traits { is_user, ..traits }).or_default().push(subject);
+        }
+        self.cohorts = alike.into_iter().map(|(traits, subjects)| Cohort { subjects, traits }).collect();
+        self.cohorts.iter_mut().for_each(|cohort| cohort.subjects.sort_unstable());
+        self.cohorts.sort_unstable_by(|left, right| left.subjects.cmp(&right.subjects));
+        for (index, cohort) in self.cohorts.iter().enumerate() {
+            for member in &cohort.traits.members {
+                self.members.get_mut(*member).into_iter().for_each(|member| member.cohorts.push(index));
+            }
+        }
+        Ok(())
+    }
+
+    /// The members that name `cohort`, with their positions, from the highest priority down.
+    pub fn naming(&self, cohort: usize) -> impl Iterator<Item = (usize, &Member<'a>)> {
+        let positions = self.cohorts.get(cohort).into_iter().flat_map(|cohort| &cohort.traits.members);
+        positions.filter_map(|index| Some((*index, self.members.get(*index)?)))
+    }
+}
+
+/// With `default: allow`, a policy says something about the built-in types of every cluster.
+fn has_default(policy: &Policy) -> bool {
+    policy.spec.cluster_default().is(ClusterDefault::Allow)
+}
+
+fn clusters_of(policy: &Policy) -> impl Iterator<Item = Language> {
+    let selected = policy.spec.rules().iter().map(|rule| rule.selector.clusters().clone());
+    selected.chain(has_default(policy).then(Language::everything))
+}
