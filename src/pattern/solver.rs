@@ -14,6 +14,8 @@ use crate::budget::{Budget, weight};
 
 const STEPS_TO_COMPARE_PREFIXES: u64 = 1;
 const STEPS_TO_FIND_LITERAL: usize = 4;
+/// Past this many, one search among all the languages costs less than a search for each.
+const MAX_ADDED_ONE_BY_ONE: usize = 6;
 
 /// A question could not be answered within the work limit. The caller must assume the unsafe answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -106,6 +108,30 @@ impl<'a> Solver<'a> {
         outer: &Language,
     ) -> Result<Option<String>, Undecided> {
         self.first(universe, &[(inner, false), (outer, true)])
+    }
+
+    /// An example that is in `inner` but in none of `others`, or `None` if together they include `inner`.
+    ///
+    /// Of many patterns, usually only a few are in the way. So this starts without any, and adds one only if it
+    /// contains the example that was found.
+    pub fn outside_all<'l>(
+        &self,
+        universe: Universe,
+        inner: &Language,
+        others: impl Iterator<Item = &'l Language> + Clone,
+    ) -> Result<Option<String>, Undecided> {
+        let mut scope = vec![(inner, false)];
+        'examples: while scope.len() <= MAX_ADDED_ONE_BY_ONE {
+            let Some(example) = self.first(universe, &scope)? else { return Ok(None) };
+            for other in others.clone() {
+                if self.contains(other, &example)? {
+                    scope.push((other, true));
+                    continue 'examples;
+                }
+            }
+            return Ok(Some(example));
+        }
+        self.outside(universe, inner, &Language::union(others.cloned()))
     }
 
     /// Splits the strings of `universe` that are in `within` by which of `languages` contain them.

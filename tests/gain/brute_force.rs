@@ -12,7 +12,7 @@ use rolegate::preview::access::Seen;
 use rolegate::visibility::gain::{Banned, Policies, exposure, gain};
 
 use super::fixtures::{NOW, seen};
-use super::random::{CLUSTERS, Known, family, requests, sources, subjects, targets, visible};
+use super::random::{CLUSTERS, Known, family, granted, requests, sources, subjects, targets, visible};
 
 struct World {
     rng: Rng,
@@ -175,7 +175,9 @@ fn no_admitted_write_shows_a_banned_subject_more() {
         // Taking something out of an Allow is admitted even if that uncovers a policy below it.
         let without = state(&after[1..], 0);
         for &request in &requests {
-            let uncovered = if is_allow(before[0]) { visible(&without.0, 0, request)[target] } else { 0 };
+            let was_open = visible(&old.0, 0, request)[0] | visible(&without.0, 0, request)[0] != 0;
+            let uncovered =
+                if is_allow(before[0]) && was_open { granted(&without.0, 0, request)[target] } else { 0 };
             let gained = visible(&new.0, 0, request)[target] & !visible(&old.0, 0, request)[target];
             assert_eq!(gained & !uncovered, 0, "{request:?} {}\n{}", targets[target], written([&old, &new]));
         }

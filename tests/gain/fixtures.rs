@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use rolegate::budget::Budget;
 use rolegate::catalog::Catalog;
-use rolegate::model::User;
+use rolegate::model::{Kind, User};
 use rolegate::preview::access::{AccessQuery, Resource, Seen, answer};
 use rolegate::visibility::gain::{Gain, Gains, Policies, Target, gain};
 use serde_json::{Value, json};
@@ -75,6 +75,9 @@ pub fn seen(gain: &Gain, catalog: &Catalog) -> Seen {
         now: example.at.unwrap_or(NOW).into(),
     };
     let user = User { name: example.user.unwrap_or_default(), groups: example.groups };
+    if catalog.count(Kind::MonitorAccessPolicy) == 0 {
+        return Seen::Hidden;
+    }
     let answer = answer(&user, &[], &query, catalog).unwrap();
     match &gain.target {
         Target::Cluster => answer.cluster.verdict,

@@ -169,7 +169,7 @@ fn shown(claim: Claim<'_>, target: &Target, source: Option<&MetricSource>) -> u6
                 (Treatment::Skipped, _) => return true,
                 (Treatment::HidesAll, _) => return false,
                 (Treatment::AppliedToEmptyText, _) => "",
-                (_, Attribute::Namespace) if namespace == "" => return true,
+                (_, Attribute::Namespace) if str::is_empty(namespace) => return true,
                 (_, Attribute::Namespace) => namespace,
                 (_, Attribute::Name) => name,
                 _ => other,
@@ -193,7 +193,13 @@ pub fn requests() -> Vec<(u8, usize, usize)> {
 }
 
 /// The resources of each target that some order of the policies shows.
-pub fn visible(
+pub fn visible(policies: &[&Known], source: usize, request: (u8, usize, usize)) -> [u64; 5] {
+    let shown = granted(policies, source, request);
+    if shown[0] == 0 { [0; 5] } else { shown }
+}
+
+/// The same, but also where the cluster itself is hidden.
+pub fn granted(
     policies: &[&Known],
     source: usize,
     (subjects, time, cluster): (u8, usize, usize),
@@ -214,5 +220,5 @@ pub fn visible(
             }
         }
     }
-    if shown[0] == 0 { [0; 5] } else { shown }
+    shown
 }

@@ -124,6 +124,12 @@ fn comparisons_agree_with_brute_force() {
                 assert_eq!(Vec::from_iter(found), expected, "{text:?} {context}");
             }
 
+            let alone = solver.outside_all(universe, &languages[0], languages[1..].iter()).unwrap();
+            assert_eq!(
+                alone.map(|it| (members(&it), it.len())),
+                classes.get(&vec![0]).map(|len| (vec![0], *len))
+            );
+
             for (left, right) in (0..3).cartesian_product(0..3) {
                 let outside = solver.outside(universe, &languages[left], &languages[right]).unwrap();
                 *(if outside.is_none() { &mut included } else { &mut not_included }) +=

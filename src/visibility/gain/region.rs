@@ -120,8 +120,8 @@ impl<'r, 'a> Region<'r, 'a> {
         for time in times {
             self.solver.spend(obstacles.len())?;
             let active = obstacles.iter().filter(|part| part.member.window.contains(time));
-            let blocked = Language::union(active.map(|part| part.clusters.clone()));
-            if let Some(cluster) = self.solver.outside(Universe::Subdomain, &self.clusters, &blocked)? {
+            let blocked = active.map(|part| &part.clusters);
+            if let Some(cluster) = self.solver.outside_all(Universe::Subdomain, &self.clusters, blocked)? {
                 return Ok(Some(Point { cluster, time: self.readable(time, &obstacles) }));
             }
         }
