@@ -15,7 +15,7 @@ use crate::rbac::{Permission, Target};
 
 /// The requester, with everything that an authorizer may base its decision on.
 #[derive(Clone, Debug)]
-pub struct Subject<'a> {
+pub struct AccessSubject<'a> {
     /// Their name and groups.
     pub user: &'a User,
     /// Their uid.
@@ -27,7 +27,7 @@ pub struct Subject<'a> {
 pub async fn is_held(
     client: &Client,
     permission: &Permission,
-    subject: &Subject<'_>,
+    subject: &AccessSubject<'_>,
 ) -> Result<bool, CallError> {
     let (reviews, params) = (Api::<SubjectAccessReview>::all(client.clone()), PostParams::default());
     let review = SubjectAccessReview { spec: spec(permission, subject), ..Default::default() };
@@ -35,7 +35,7 @@ pub async fn is_held(
     Ok(answer.status.is_some_and(|status| status.allowed))
 }
 
-fn spec(permission: &Permission, subject: &Subject<'_>) -> SubjectAccessReviewSpec {
+fn spec(permission: &Permission, subject: &AccessSubject<'_>) -> SubjectAccessReviewSpec {
     let mut review = SubjectAccessReviewSpec {
         user: Some(subject.user.name.to_string()),
         groups: Some(subject.user.groups.iter().map(ToString::to_string).collect()),

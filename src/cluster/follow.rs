@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 use tracing::{info, warn};
 
 use super::call::CallError;
-use super::read::List;
+use super::read::ListRequest;
 use super::{Store, resource_name, watch};
 use crate::catalog::State;
 use crate::model::{AnyObject, Kind};
@@ -109,7 +109,8 @@ impl Follower<'_> {
     async fn list(&mut self) -> Result<String, CallError> {
         let (kind, started, mut listed) = (self.kind, Instant::now(), HashSet::default());
         let insert = |page| listed.extend(self.store.insert_all(page));
-        let version = List::all(self.client, kind).read(|json| AnyObject::parse(kind, json), insert).await?;
+        let version =
+            ListRequest::all(self.client, kind).read(|json| AnyObject::parse(kind, json), insert).await?;
         self.store.update(|catalog| catalog.retain(kind, |id| listed.contains(id)));
         self.store.set_refusal(kind, None);
         self.prove(started);

@@ -4,15 +4,17 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use kube::Client;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::access_review::{self, Subject};
+use super::access_review::{self, AccessSubject};
 use super::call::CallError;
 use super::read;
 use crate::engine::Answers;
 use crate::rbac::Permission;
 use crate::rules::{LiveQuery, Lookup, Scope};
 
-/// How many reviews may hold the result of a list at once. Each result can be as large as the catalog.
+/// How many reviews may read a list, or hold a large one, at once. A list can be as large as the catalog.
 const REVIEWS_WITH_LISTS: usize = 2;
+/// A review that has read more objects than this counts as large.
+const FEW_OBJECTS: usize = 200;
 /// SubjectAccessReviews in flight for one review. At 10 ms each, a thousand take a third of a second.
 const ACCESS_REVIEWS_PER_REVIEW: usize = 32;
 /// SubjectAccessReviews in flight for all reviews together. Each needs a connection of its own.
@@ -30,7 +32,8 @@ pub struct Live {
 pub struct Inquiry<'a> {
     /// The answers so far.
     pub answers: Answers,
-    /// It is held until the review ends, because the listed objects stay in memory until then.
+    objects_read: usize,
+    /// A large review keeps it to the end, because the listed objects stay in memory until then.
     list_permit: Option<SemaphorePermit<'a>>,
 }
 
@@ -48,7 +51,7 @@ impl Live {
     pub async fn ask<'a>(
         &'a self,
         queries: &[LiveQuery],
-        subject: &Subject<'_>,
+        subject: &AccessSubject<'_>,
         inquiry: &mut Inquiry<'a>,
     ) -> Result<(), CallError> {
         for query in queries {
@@ -65,17 +68,22 @@ impl Live {
     }
 
     async fn read<'a>(&'a self, lookup: &Lookup, inquiry: &mut Inquiry<'a>) -> Result<(), CallError> {
-        if !matches!(lookup.scope, Scope::Named(_)) && !inquiry.has_listed() {
+        if !matches!(lookup.scope, Scope::Named(_)) && inquiry.list_permit.is_none() {
             inquiry.list_permit = self.lists.acquire().await.ok();
         }
-        inquiry.answers.record_read(lookup.clone(), read::objects(&self.client, lookup).await?);
+        let objects = read::objects(&self.client, lookup).await?;
+        inquiry.objects_read += objects.len();
+        inquiry.answers.record_read(lookup.clone(), objects);
+        if !inquiry.is_large() {
+            inquiry.list_permit = None;
+        }
         Ok(())
     }
 
     async fn holds_all(
         &self,
         permissions: &[Permission],
-        subject: &Subject<'_>,
+        subject: &AccessSubject<'_>,
         answers: &mut Answers,
     ) -> Result<bool, CallError> {
         // The catalog is usually right that the first permission is missing, so that one is asked alone.
@@ -98,7 +106,7 @@ impl Live {
     async fn holds(
         &self,
         permission: Permission,
-        subject: &Subject<'_>,
+        subject: &AccessSubject<'_>,
     ) -> Result<(Permission, bool), CallError> {
         let _permit = self.access_reviews.acquire().await;
         let is_held = access_review::is_held(&self.client, &permission, subject).await?;
@@ -107,8 +115,8 @@ impl Live {
 }
 
 impl Inquiry<'_> {
-    /// Returns true if the answers include a list, which can hold thousands of objects.
-    pub fn has_listed(&self) -> bool {
-        self.list_permit.is_some()
+    /// Returns true if the answers hold so many objects that judging with them is heavy work.
+    pub fn is_large(&self) -> bool {
+        self.objects_read > FEW_OBJECTS
     }
 }

@@ -13,7 +13,7 @@ mod snapshot;
 mod store;
 mod watch;
 
-pub use self::access_review::Subject;
+pub use self::access_review::AccessSubject;
 pub use self::call::CallError;
 pub use self::follow::follow;
 pub use self::live::{Inquiry, Live};

@@ -40,7 +40,7 @@ pub async fn objects(client: &Client, lookup: &Lookup) -> Result<Vec<AnyObject>,
         Scope::Namespace(namespace) => (Some(namespace.as_str()), ""),
         Scope::Labelled(selector) => (None, selector.as_str()),
     };
-    let list = List { client, kind, namespace, selector };
+    let list = ListRequest { client, kind, namespace, selector };
     match list.read(|json| AnyObject::parse(kind, json), |page| objects.extend(page)).await {
         Ok(_) => Ok(objects),
         Err(CallError::NotInstalled) => Ok(Vec::new()),
@@ -66,7 +66,7 @@ async fn get(client: &Client, kind: Kind, name: &str) -> Result<Option<AnyObject
 }
 
 /// A list to read.
-pub struct List<'a> {
+pub struct ListRequest<'a> {
     client: &'a Client,
     kind: Kind,
     namespace: Option<&'a str>,
@@ -89,7 +89,7 @@ pub struct ListPosition {
     next_page: String,
 }
 
-impl<'a> List<'a> {
+impl<'a> ListRequest<'a> {
     /// Every object of `kind`.
     pub fn all(client: &'a Client, kind: Kind) -> Self {
         Self { client, kind, namespace: None, selector: "" }

@@ -6,7 +6,7 @@ use strum::VariantArray;
 
 use super::Store;
 use super::call::CallError;
-use super::read::List;
+use super::read::ListRequest;
 use crate::catalog::{Catalog, State};
 use crate::model::{AnyObject, Kind};
 
@@ -48,7 +48,7 @@ async fn read_kind<T>(
     parse: impl Fn(&str) -> T,
     take: impl FnMut(Vec<T>),
 ) -> Result<bool, ReadError> {
-    match List::all(client, kind).read(parse, take).await {
+    match ListRequest::all(client, kind).read(parse, take).await {
         Ok(_) => Ok(true),
         Err(CallError::NotInstalled) => Ok(false),
         Err(source) => Err(ReadError { kind, source }),

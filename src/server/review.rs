@@ -108,9 +108,9 @@ impl Job<'_> {
                 self.server.with_engine(|engine| engine.validate_within(request, &inquiry.answers, &budget));
             (verdict, budget.is_exhausted())
         };
-        // Laying a list over the catalog is work that no budget counts.
+        // Putting the objects that were read into the catalog is work that no budget counts.
         if !self.is_large
-            && !inquiry.has_listed()
+            && !inquiry.is_large()
             && let (verdict, false) = within(LIGHT_STEPS)
         {
             return Ok(verdict);

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use strum::{IntoStaticStr, VariantArray};
 
-use crate::cluster::Subject;
+use crate::cluster::AccessSubject;
 use crate::engine::{self, Change, Origin};
 use crate::model::json::{self, JsonError, RawJson};
 use crate::model::{Document, JudgedKind, User};
@@ -174,8 +174,8 @@ impl<'a> Review<'a> {
     }
 
     /// The requester, for SubjectAccessReviews. Without `extra` they could seem to have more rights than they do.
-    pub fn subject(&self) -> serde_json::Result<Subject<'_>> {
+    pub fn subject(&self) -> serde_json::Result<AccessSubject<'_>> {
         let extra = self.user_extra.as_ref().map(|it| serde_json::from_str(it.text())).transpose()?;
-        Ok(Subject { user: &self.user, uid: self.user_uid.as_deref(), extra })
+        Ok(AccessSubject { user: &self.user, uid: self.user_uid.as_deref(), extra })
     }
 }

@@ -19,7 +19,7 @@ fn the_gauge_and_the_command_follow_the_stored_objects() {
     };
     expect_gauge("RoleTemplate", "forbidden-reference", "deny", 1.0);
 
-    // Sound when written, and made bad by a change to another object.
+    // The policy is valid when it is written. A change to another object then makes it faulty.
     stack.api().create(&field_policy("by-tier", "disk", "tier")).success();
     stack.api().apply(&metric_source("disk", &["zone"])).success();
     expect_gauge("MonitorAccessPolicy", "unfilterable-field", "deny", 1.0);

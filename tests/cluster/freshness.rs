@@ -1,4 +1,4 @@
-//! No denial rests on the cache alone.
+//! No write is denied only because of what the cache holds.
 
 use serde_json::json;
 
@@ -39,14 +39,14 @@ fn accepts_a_right_or_a_field_used_straight_after_it_was_added() {
 fn accepts_what_only_a_stale_cache_would_deny() {
     let plane = furnished_plane();
     let selected = |rule| labelled(cluster_role("selected", json!([rule])), "team", "payments");
-    let mendable = function_resource("mendable", "*", &["*"]);
-    store(plane.api(), &[metric_source("disk", &["old"]), selected(permission("*", "*", READ)), mendable]);
+    let fixable = function_resource("fixable", "*", &["*"]);
+    store(plane.api(), &[metric_source("disk", &["old"]), selected(permission("*", "*", READ)), fixable]);
     let (stack, relay) = relayed(plane);
     let (admin, team_lead) = (stack.api().dry_run(), stack.api_as(TEAM_LEAD).dry_run());
     let cases = [
         (&admin, field_policy("new-field", "disk", "new"), "unfilterable-field"),
         (&admin, aggregating_role("selects", json!({"team": "payments"})), "wildcard-grant"),
-        (&admin, referring_role("refers", &["mendable"], READ), "wildcard-grant"),
+        (&admin, referring_role("refers", &["fixable"], READ), "wildcard-grant"),
         (&team_lead, referring_role("new-right", &["apps-settings"], READ), "privilege-escalation"),
         (&team_lead, referring_role("new-function", &["apps-pods"], READ), "privilege-escalation"),
     ];
@@ -59,7 +59,7 @@ fn accepts_what_only_a_stale_cache_would_deny() {
     let changes = [
         metric_source("disk", &["old", "new"]),
         selected(permission("batch", "jobs", READ)),
-        function_resource("mendable", "batch", &["jobs"]),
+        function_resource("fixable", "batch", &["jobs"]),
         function_resource("apps-pods", "", &["pods"]),
         cluster_role("settings", settings),
         binding("settings", TEAM_LEAD),

@@ -29,7 +29,7 @@ fn follows_successive_swaps_and_keeps_the_last_good_file() {
     assert!(forbids("second") && rolegate.is_ready());
 
     mount("forbiddenFunctionResources: [fourth]");
-    eventually("the mended file", || forbids("fourth"));
+    eventually("the fixed file", || forbids("fourth"));
     eventually_eq("the failing gauge", Some(0.0), || metric("rolegate_reload_failing"));
 }
 

@@ -53,6 +53,10 @@ fn kubectl_describe_shows_one_event_for_each_fault_until_it_is_fixed() {
         &["RuleViolation", "[unfilterable-field]"],
     );
 
+    let listed =
+        plane.kubectl().run(&["get", "events", "-A", "--field-selector", "source=rolegate,type=Warning"]);
+    assert_mentions(&listed.success().stdout, &["roletemplate/forbidden", "monitoraccesspolicy/by-tier"]);
+
     // A second replica updates the same Event, which also renews it.
     let [before] = &events_of(&plane, "forbidden")[..] else { panic!("expected one Event") };
     let second = start(&[]);

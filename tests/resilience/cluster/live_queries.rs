@@ -16,7 +16,7 @@ fn confirms_a_thousand_permissions_concurrently_while_the_rbac_watches_are_down(
     const PERMISSIONS: usize = 991;
     let held = json!([permission("example.com", "*", &["get"]), permission("", "namespaces", &["list"])]);
     store(PLANE.api(), &[cluster_role("broad", held), binding("broad", "admin-of-example")]);
-    crate::support::eventually("the binding to take effect", || {
+    eventually("the binding to take effect", || {
         PLANE.api().impersonating("admin-of-example").get("/api/v1/namespaces").succeeded()
     });
     let (rolegate, relay) = relayed();

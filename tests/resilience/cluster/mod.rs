@@ -5,7 +5,9 @@ mod events;
 mod live_queries;
 mod watches;
 
+use std::fmt::Debug;
 use std::sync::LazyLock;
+use std::thread;
 
 use serde_json::Value;
 
@@ -23,6 +25,15 @@ fn behind(relay: &Relay) -> RolegateBuilder {
 fn relayed() -> (Rolegate, Relay) {
     let relay = Relay::start(&PLANE, ROLEGATE);
     (behind(&relay).start(), relay)
+}
+
+/// Runs the cases at the same time, because each of them mostly waits for a deadline.
+fn side_by_side<T: Debug + Send>(cases: impl IntoIterator<Item = T>, test: impl Fn(T) + Sync) {
+    thread::scope(|scope| {
+        for case in cases {
+            thread::Builder::new().name(format!("{case:?}")).spawn_scoped(scope, || test(case)).unwrap();
+        }
+    });
 }
 
 fn is_synced(rolegate: &Rolegate, kind: &str) -> bool {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::{PLANE, is_synced, relayed, wait_for_log};
+use super::{PLANE, is_synced, relayed, side_by_side, wait_for_log};
 use crate::cluster::relay::{Treatment, is_watch};
 use crate::cluster::stack::store;
 use crate::support::objects::{
@@ -58,24 +58,16 @@ fn a_revoked_right_stops_working(user: &str, treatment: Treatment, cause: &str) 
 }
 
 #[test]
-fn a_kind_goes_stale_when_its_watches_get_no_answer() {
-    a_revoked_right_stops_working("unanswered", Treatment::Stall, "no watch has been completed");
-}
-
-#[test]
-fn a_kind_goes_stale_when_an_open_watch_is_silently_dropped() {
-    a_revoked_right_stops_working("dropped", Treatment::LoseBody, "no watch has been completed");
-}
-
-#[test]
-fn a_kind_goes_stale_when_its_watches_end_at_once_with_no_error() {
-    a_revoked_right_stops_working("emptied", Treatment::Answer(200), "no watch has been completed");
-}
-
-#[test]
-fn a_kind_goes_stale_when_its_watches_get_429_or_503() {
-    a_revoked_right_stops_working("throttled", Treatment::Answer(429), "429");
-    a_revoked_right_stops_working("unavailable", Treatment::Answer(503), "503");
+fn a_kind_is_stale_within_the_bound_however_its_watches_fail() {
+    let silence = "no watch has been completed";
+    let cases = [
+        ("unanswered", Treatment::Stall, silence),
+        ("silently-dropped", Treatment::LoseBody, silence),
+        ("ended-at-once", Treatment::Answer(200), silence),
+        ("throttled", Treatment::Answer(429), "429"),
+        ("unavailable", Treatment::Answer(503), "503"),
+    ];
+    side_by_side(cases, |(user, treatment, cause)| a_revoked_right_stops_working(user, treatment, cause));
 }
 
 #[test]
