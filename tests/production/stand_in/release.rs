@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use super::proxy::Proxy;
 use super::{PodSpec, forbidden_role};
 use crate::support::{
-    ControlPlane, Finished, Port, Rolegate, SERVICE_NAMESPACE, project_path, run, run_with_input, wait_for,
+    ControlPlane, Finished, Port, Rolegate, SERVICE_NAMESPACE, project_path, run, run_with_input, tool,
+    wait_for,
 };
 
 pub const NAMESPACE: &str = SERVICE_NAMESPACE;
@@ -27,6 +28,10 @@ pub const OWN_WRITES: [(&str, &str, &str); 3] = [
 
 pub fn chart() -> PathBuf {
     project_path("manifests/chart")
+}
+
+fn is_helm_3() -> bool {
+    run(tool("helm").args(["version", "--short"])).success().stdout.starts_with("v3.")
 }
 
 /// A control plane with our CRDs, for one release named `rolegate`.
@@ -49,7 +54,13 @@ impl Release {
     /// Runs `helm install`, `upgrade` or `template` with these values.
     pub fn helm(&self, arguments: &[&str], values: &Value) -> Finished {
         let mut helm = self.plane.kubectl().tool("helm");
-        helm.args(arguments).arg("rolegate").arg(chart()).args(["--namespace", NAMESPACE, "--values=-"]);
+        // Helm 3 does not have this flag, and overwrites the fields of other writers without it.
+        let is_known = |flag: &&&str| **flag != "--force-conflicts" || !is_helm_3();
+        helm.args(arguments.iter().filter(is_known)).arg("rolegate").arg(chart()).args([
+            "--namespace",
+            NAMESPACE,
+            "--values=-",
+        ]);
         helm.arg(format!("--set=image.repository=rolegate,ports.service={}", self.port.number));
         run_with_input(&mut helm, values.to_string()).success()
     }
