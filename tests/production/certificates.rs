@@ -30,7 +30,7 @@ fn three_cold_replicas_agree_on_one_ca_that_the_api_server_accepts() {
     let release = Release::prepare();
     let proxy = release.install(&json!({}));
     let spec = PodSpec::read(&release);
-    // They pile up on a frozen API server, so that all three find no Secret at the same moment.
+    // The API server is paused while they start, so that all three find no Secret at the same moment.
     release.plane.signal_api_server("STOP");
     let mut pods = [(); 3].map(|()| spec.spawn(&[]));
     release.plane.signal_api_server("CONT");
@@ -42,7 +42,7 @@ fn three_cold_replicas_agree_on_one_ca_that_the_api_server_accepts() {
     assert_eq!(release.bundles(), [(); 2].map(|()| release.stored("ca.crt")));
     for pod in pods {
         proxy.route_to([&pod]);
-        // The first write may still meet a pooled connection to the replica before.
+        // The first write may still use a pooled connection to the previous replica.
         wait_for("a write through this replica", || {
             let reply = release.plane.api().dry_run().create(&role("a"));
             assert!(!reply.text.contains("tls:"), "{reply:?}");
@@ -52,7 +52,7 @@ fn three_cold_replicas_agree_on_one_ca_that_the_api_server_accepts() {
     }
 }
 
-/// Leaves the service account one of its three writes, so that a replica takes exactly one step and sticks.
+/// Allows the service account only one of its three writes, so that a replica takes one step and then stops.
 fn allow_only(release: &Release, allowed: &str) {
     const GROUP: &str = "admissionregistration.k8s.io";
     let rules = OWN_WRITES.map(|(group, resource, name)| {

@@ -1,8 +1,13 @@
 //! Throwaway serving certificates.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustls::ServerConfig;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::TlsAcceptor;
 
 use super::{SERVICE_HOST, Scratch};
 
@@ -32,5 +37,16 @@ impl Certificate {
             key_file: scratch.write("tls.key", key.serialize_pem()),
             _scratch: scratch,
         }
+    }
+
+    /// Serves this certificate, for a server that runs inside the test.
+    pub fn acceptor(&self) -> TlsAcceptor {
+        let chain = vec![CertificateDer::from_pem_file(&self.cert_file).unwrap()];
+        let config = ServerConfig::builder_with_provider(rolegate::tls::crypto_provider().into())
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth()
+            .with_single_cert(chain, PrivateKeyDer::from_pem_file(&self.key_file).unwrap());
+        Arc::new(config.unwrap()).into()
     }
 }

@@ -101,6 +101,28 @@ fn is_unready_with_an_expired_certificate_and_reports_its_date() {
 }
 
 #[test]
+fn a_certificate_that_no_client_accepts_is_unready_at_start_and_never_replaces_a_good_one() {
+    let (mut early, mut for_clients) =
+        (rcgen::CertificateParams::default(), rcgen::CertificateParams::default());
+    early.not_before = rcgen::date_time_ymd(3000, 1, 1);
+    for_clients.extended_key_usages = vec![rcgen::ExtendedKeyUsagePurpose::ClientAuth];
+    for (params, cause) in [(early, "is not valid yet"), (for_clients, "does not include serverAuth")] {
+        let (folder, key, good) =
+            (Scratch::new(), rcgen::KeyPair::generate().unwrap(), Certificate::generate());
+        let bad = [params.self_signed(&key).unwrap().pem(), key.serialize_pem()];
+        mount(&folder, &bad);
+        let mut rolegate = serving(&folder);
+        assert!(!rolegate.is_ready() && rolegate.process.log().contains(cause));
+
+        mount(&folder, &pair(&good));
+        rolegate.wait_until_ready();
+        mount(&folder, &bad);
+        eventually("a refusal", || rolegate.process.log().matches(cause).count() == 2);
+        assert!(rolegate.is_ready() && is_trusted_by(rolegate.webhook, &good.ca_pem));
+    }
+}
+
+#[test]
 fn admits_only_clients_of_the_current_client_ca() {
     let (folder, first, second) = (Scratch::new(), Certificate::generate(), Certificate::generate());
     folder.mount(&[("ca.crt", &first.ca_pem)]);

@@ -21,6 +21,15 @@ fn writes_only_its_ca_says_where_and_removes_it_at_exit() {
 }
 
 #[test]
+fn starts_without_a_folder_for_temporary_files_and_logs_its_ca() {
+    let (empty, mut command) = (Scratch::new(), rolegate_command());
+    command.args(["serve", "--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0"]);
+    let rolegate = Rolegate::attach(Process::spawn(command.env("TMPDIR", empty.join("absent"))), None);
+    let ca = rolegate.logs().iter().find_map(|line| line["ca_pem"].as_str().map(String::from)).unwrap();
+    assert!(is_trusted_by(rolegate.webhook, &ca) && !ca.contains("KEY"));
+}
+
+#[test]
 fn writes_its_ca_where_told() {
     let folder = Scratch::new();
     let rolegate = Rolegate::builder().arg("--tls-ca-out").arg(folder.join("ca.crt")).start();

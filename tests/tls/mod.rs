@@ -1,5 +1,7 @@
-//! Certificates from files and from memory, as a client sees them. Those in a Secret are in `production`.
+//! The certificates that rolegate serves, and how it connects to a cluster. Rotation under the chart is tested in
+//! `production`.
 
+mod cluster;
 mod files;
 mod localhost;
 mod with_tools;

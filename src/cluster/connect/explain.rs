@@ -10,6 +10,7 @@ use kube::client::{AuthError, RustlsTlsError};
 use kube::core::Status;
 use kube::runtime::watcher;
 use rustls::{AlertDescription, CertificateError};
+use tokio::time::error::Elapsed;
 
 use crate::text::prints;
 
@@ -53,6 +54,7 @@ fn known_cause(error: Cause<'_>) -> Option<String> {
             Some(response(status))
         }
         (Some(kube::Error::RustlsTls(error)), _) => client_certificate(error),
+        _ if error.is::<Elapsed>() => Some("the server did not answer in time while connecting".into()),
         _ => error.downcast_ref().and_then(login).or_else(|| error.downcast_ref().and_then(handshake)),
     }
 }

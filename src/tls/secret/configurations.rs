@@ -8,7 +8,7 @@ use kube::api::{Api, ApiResource, DynamicObject, Patch, PatchParams};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::rotation::Webhook;
+use super::rotation::WebhookEntry;
 
 pub fn apis(client: &kube::Client) -> [Api<DynamicObject>; 2] {
     [
@@ -23,12 +23,12 @@ pub struct Configuration<'a> {
     api: &'a Api<DynamicObject>,
     name: &'a str,
     resource_version: Option<String>,
-    entries: Vec<Entry>,
+    entries: Vec<StoredEntry>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Entry {
+struct StoredEntry {
     name: String,
     client_config: WebhookClientConfig,
 }
@@ -41,10 +41,13 @@ impl<'a> Configuration<'a> {
         Ok(Some(Self { api, name, resource_version: object.metadata.resource_version, entries }))
     }
 
-    pub fn webhooks(&self) -> impl Iterator<Item = Webhook> {
+    pub fn webhooks(&self) -> impl Iterator<Item = WebhookEntry> {
         self.entries.iter().filter_map(|entry| {
             let client = &entry.client_config;
-            Some(Webhook { host: host(client)?, ca_bundle: client.ca_bundle.clone().unwrap_or_default().0 })
+            Some(WebhookEntry {
+                host: host(client)?,
+                ca_bundle: client.ca_bundle.clone().unwrap_or_default().0,
+            })
         })
     }
 

@@ -14,7 +14,7 @@ use crate::tls::verify::{Rejection, check_chain, check_names, is_valid_authority
 
 /// One webhook of one configuration.
 #[derive(Clone)]
-pub struct Webhook {
+pub struct WebhookEntry {
     /// The name that the API server expects in the leaf.
     pub host: String,
     pub ca_bundle: Vec<u8>,
@@ -84,7 +84,7 @@ impl Rotation {
     pub fn plan<'a>(
         &mut self,
         stored: Option<&'a Stored>,
-        webhooks: &[Webhook],
+        webhooks: &[WebhookEntry],
         now: Now,
     ) -> Result<Plan<'a>, IssueError> {
         let bundles: Vec<_> =
@@ -134,7 +134,12 @@ impl Rotation {
         since.is_some_and(|since| now.monotonic.duration_since(*since) >= self.schedule.trust_delay)
     }
 
-    fn next_step(&self, stored: &Stored, webhooks: &[Webhook], now: Now) -> Result<Option<Step>, IssueError> {
+    fn next_step(
+        &self,
+        stored: &Stored,
+        webhooks: &[WebhookEntry],
+        now: Now,
+    ) -> Result<Option<Step>, IssueError> {
         let authority = &stored.authority.certificate;
         if !is_valid_authority(authority, now.wall) {
             return self.replace_authority(Reason::InvalidAuthority, stored, now.wall).map(Some);
@@ -205,6 +210,6 @@ impl Rotation {
     }
 }
 
-fn hosts(webhooks: &[Webhook]) -> Vec<String> {
+fn hosts(webhooks: &[WebhookEntry]) -> Vec<String> {
     webhooks.iter().map(|hook| hook.host.clone()).sorted().dedup().collect()
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::ByteString;
 
-use super::rotation::{Change, Now, Rotation, Step, Webhook};
+use super::rotation::{Change, Now, Rotation, Step, WebhookEntry};
 use super::schedule::{InvalidSchedule, Schedule};
 use super::stored::{Data, Foreign, Stored};
 use crate::tls::certificate::Certificate;
@@ -21,7 +21,7 @@ const SCHEDULE: Schedule = Schedule {
 
 struct Simulation {
     secret: Data,
-    webhooks: Vec<Webhook>,
+    webhooks: Vec<WebhookEntry>,
     now: Now,
     changes: Vec<Change>,
 }
@@ -41,7 +41,7 @@ impl Simulation {
     fn new() -> Self {
         Self {
             secret: Data::new(),
-            webhooks: vec![Webhook { host: "rolegate.system.svc".into(), ca_bundle: Vec::new() }; 2],
+            webhooks: vec![WebhookEntry { host: "rolegate.system.svc".into(), ca_bundle: Vec::new() }; 2],
             now: Now { wall: Timestamp::from_second(1_800_000_000).unwrap(), monotonic: Instant::now() },
             changes: Vec::new(),
         }
@@ -88,7 +88,7 @@ impl Simulation {
     }
 
     /// Returns true if an API server that sees these webhooks would accept the replica's certificate.
-    fn accepts(&self, replica: &Replica, webhooks: &[Webhook]) -> bool {
+    fn accepts(&self, replica: &Replica, webhooks: &[WebhookEntry]) -> bool {
         let Some(leaf) = &replica.serving else { return false };
         webhooks.iter().all(|hook| {
             let bundle = Certificate::read_all(&hook.ca_bundle).unwrap_or_default();
