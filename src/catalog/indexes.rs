@@ -1,137 +1,278 @@
-//! What the catalog keeps of each kind, and the lookups that it offers.
+//! What the catalog keeps of each kind, and its lookups: who names whom, and who depends on whom.
 
-use compact_str::format_compact;
+use std::ops::RangeInclusive;
 
-use super::{Table, id};
+use super::key::Key;
+use super::table::Keys;
+use super::{Catalog, Table};
 use crate::model::{
-    BindingBody, ClusterRole, ClusterRoleBinding, ClusterRoleBody, Content, Effect, FunctionSpec,
-    MetricSource, Object, Policy, PolicySpec, Principal, RoleSpec, SourceSpec, UserBinding, UserBindingSpec,
-    labels,
+    BindingBody, BindingSubject, ClusterRole, ClusterRoleBinding, ClusterRoleBody, Content, Effect,
+    FunctionSpec, LabelSelector, Metadata, MetricSource, Object, Operator, Policy, PolicySpec, Principal,
+    RoleSpec, RoleTemplate, SourceSpec, UserBinding, UserBindingSpec, labels,
 };
-use crate::text::Text;
 
 /// The content of a kind that the catalog holds.
 pub trait Indexed: Content {
-    /// Whether anything reads this label of a stored object.
-    fn keeps_label(_: &str) -> bool {
+    /// Whether two objects can be equal and yet be spelt differently. The audit reports the spelling.
+    const HAS_OLD_SPELLINGS: bool = false;
+
+    /// The table of this kind in `catalog`, whatever its state.
+    fn table(catalog: &Catalog) -> &Table<Self>;
+
+    /// The same table, to change.
+    fn table_mut(catalog: &mut Catalog) -> &mut Table<Self>;
+
+    /// Returns true if anything reads the label `key` of a stored object.
+    fn keeps_label(_key: &str) -> bool {
         false
     }
 
-    /// The keys, besides its name, that an object is found by.
-    fn index_keys(_: &Object<Self>) -> Vec<Text> {
-        Vec::new()
+    /// Adds the keys that `object` is found by, apart from its name.
+    fn add_keys(_object: &Object<Self>, _keys: &mut Keys<'_>) {}
+
+    /// Where `object` stands among those that have the same key.
+    fn rank(_object: &Object<Self>) -> u16 {
+        0
     }
 }
 
-impl Indexed for FunctionSpec {}
+macro_rules! stored_in {
+    ($field:ident) => {
+        fn table(catalog: &Catalog) -> &Table<Self> {
+            &catalog.$field
+        }
+
+        fn table_mut(catalog: &mut Catalog) -> &mut Table<Self> {
+            &mut catalog.$field
+        }
+    };
+}
+
+fn refers(name: &str) -> Key<'_> {
+    Key::Refers { namespace: "", name }
+}
+
+/// Files a selector under one label that it requires. A scope label is the last choice, because so many have it.
+fn add_selector(selector: &LabelSelector, keys: &mut Keys<'_>) {
+    let exact = selector.match_labels.iter().map(|(key, value)| (key, Some(std::slice::from_ref(value))));
+    let others = selector.match_expressions.iter().filter_map(|term| match term.operator.known()? {
+        Operator::In => Some((&term.key, Some(&*term.values))),
+        Operator::Exists => Some((&term.key, None)),
+        Operator::NotIn | Operator::DoesNotExist => None,
+    });
+    match exact.chain(others).min_by_key(|(key, _)| key.starts_with(labels::SCOPE_PREFIX)) {
+        // No label has a longer key, and hashing one again for each value would take long.
+        Some((key, _)) if !labels::is_key(key) => {}
+        Some((key, Some(values))) => {
+            values.iter().for_each(|value| keys.add(Key::Requires(key, Some(value))))
+        }
+        Some((key, None)) => keys.add(Key::Requires(key, None)),
+        None => keys.add(Key::RequiresNothing),
+    }
+}
+
+impl<S: Indexed> Table<S> {
+    /// The objects that have a selector which may match `role`. One object can come several times.
+    pub(crate) fn maybe_selecting<'a>(&'a self, role: &'a Metadata) -> impl Iterator<Item = &'a Object<S>> {
+        let required =
+            role.labels().flat_map(|(key, value)| [None, Some(&**value)].map(|it| Key::Requires(key, it)));
+        required.chain([Key::RequiresNothing]).flat_map(|key| self.under(key))
+    }
+}
+
+impl Indexed for FunctionSpec {
+    const HAS_OLD_SPELLINGS: bool = true;
+    stored_in!(function_resources);
+}
 
 impl Indexed for RoleSpec {
+    const HAS_OLD_SPELLINGS: bool = true;
+    stored_in!(roles);
+
     fn keeps_label(key: &str) -> bool {
         [labels::LEVEL, labels::OFFICIAL].contains(&key)
+    }
+
+    fn add_keys(role: &RoleTemplate, keys: &mut Keys<'_>) {
+        role.spec.references.iter().for_each(|reference| keys.add(refers(&reference.name)));
+        role.spec.selectors().for_each(|selector| add_selector(selector, keys));
+    }
+}
+
+impl Table<RoleSpec> {
+    /// The roles that have a reference written as `name`.
+    pub fn referring_to(&self, name: &str) -> impl Iterator<Item = &RoleTemplate> + use<'_> {
+        self.under(refers(name))
     }
 }
 
 impl Indexed for UserBindingSpec {
+    stored_in!(user_bindings);
+
     fn keeps_label(key: &str) -> bool {
-        key == labels::ROLE_NAME
+        labels::OF_BINDING.contains(&key)
     }
 
-    fn index_keys(binding: &UserBinding) -> Vec<Text> {
-        binding.roles().map(Text::from).collect()
+    fn add_keys(binding: &UserBinding, keys: &mut Keys<'_>) {
+        binding.roles().for_each(|role| keys.add(refers(role)));
+        binding.subjects().for_each(|subject| keys.add(Key::Subject(subject)));
     }
 }
 
 impl Table<UserBindingSpec> {
-    /// The bindings that name the RoleTemplate `role`.
+    /// The bindings that name the RoleTemplate `role`, by name.
     pub fn of_role(&self, role: &str) -> impl Iterator<Item = &UserBinding> + use<'_> {
-        self.under(role.into())
+        let mut bindings = Vec::from_iter(self.under(refers(role)));
+        bindings.sort_unstable_by_key(|binding| binding.name());
+        bindings.into_iter()
+    }
+
+    /// The bindings that name `subject`.
+    pub fn naming<'a>(&'a self, subject: BindingSubject<'a>) -> impl Iterator<Item = &'a UserBinding> {
+        self.under(Key::Subject(subject))
+            .filter(move |binding| binding.subjects().any(|named| named == subject))
     }
 }
 
 impl Indexed for ClusterRoleBody {
+    stored_in!(cluster_roles);
+
     fn keeps_label(_: &str) -> bool {
         true
     }
 
-    fn index_keys(role: &ClusterRole) -> Vec<Text> {
-        role.metadata.labels().map(|(key, value)| label_key(key, value)).collect()
+    fn add_keys(role: &ClusterRole, keys: &mut Keys<'_>) {
+        for (key, value) in role.metadata.labels() {
+            keys.add(Key::Label(key, Some(value)));
+            keys.add(Key::Label(key, None));
+        }
+        role.spec.selectors().iter().for_each(|selector| add_selector(selector, keys));
     }
 }
 
 impl Table<ClusterRoleBody> {
     /// The roles whose label `key` is `value`.
     pub fn labelled(&self, key: &str, value: &str) -> impl Iterator<Item = &ClusterRole> + use<'_> {
-        self.under(label_key(key, value))
+        self.under(Key::Label(key, Some(value)))
     }
 
     /// The roles that have the label `key`.
     pub fn with_label(&self, key: &str) -> impl Iterator<Item = &ClusterRole> + use<'_> {
-        self.under_prefix(label_key(key, ""))
+        self.under(Key::Label(key, None))
     }
 }
 
-fn label_key(key: &str, value: &str) -> Text {
-    format_compact!("{key}={value}")
-}
-
 impl Indexed for BindingBody {
-    fn index_keys(binding: &ClusterRoleBinding) -> Vec<Text> {
-        binding.spec.principals().map(|principal| principal_key("", &principal)).collect()
+    stored_in!(cluster_role_bindings);
+
+    fn add_keys(binding: &ClusterRoleBinding, keys: &mut Keys<'_>) {
+        binding.spec.principals().for_each(|principal| keys.add(Key::Principal(&principal)));
     }
 }
 
 impl Table<BindingBody> {
     /// The bindings that name `principal`.
     pub fn naming(&self, principal: &Principal) -> impl Iterator<Item = &ClusterRoleBinding> + use<'_> {
-        self.under(principal_key("", principal))
-    }
-}
-
-fn principal_key(prefix: &str, principal: &Principal) -> Text {
-    match principal {
-        Principal::User(name) => format_compact!("{prefix}u:{name}"),
-        Principal::Group(name) => format_compact!("{prefix}g:{name}"),
+        let principal = principal.clone();
+        self.under(Key::Principal(&principal))
+            .filter(move |binding| binding.spec.principals().any(|it| it == principal))
     }
 }
 
 impl Indexed for PolicySpec {
-    fn index_keys(policy: &Policy) -> Vec<Text> {
-        let Some(effect) = policy.spec.access.effect.known() else { return Vec::new() };
-        let prefix = policy_prefix(&policy.metadata.namespace, effect);
-        policy.spec.principals().map(|principal| principal_key(&prefix, &principal)).collect()
+    const HAS_OLD_SPELLINGS: bool = true;
+    stored_in!(policies);
+
+    fn add_keys(policy: &Policy, keys: &mut Keys<'_>) {
+        let namespace = &policy.metadata.namespace;
+        if let Some(effect) = policy.spec.access.effect.known().map(<&str>::from) {
+            policy.spec.principals().for_each(|to| keys.add(Key::Applies { namespace, effect, to: &to }));
+        }
+        if policy.spec.is(Effect::Allow) && policy.spec.affects_lower_policies() {
+            policy.spec.principals().for_each(|to| keys.add(Key::Overrides { namespace, to: &to }));
+        }
+        for access in policy.spec.rules().iter().flat_map(|rule| &rule.resources.types) {
+            keys.add(Key::Refers { namespace, name: &access.name });
+        }
+    }
+
+    fn rank(policy: &Policy) -> u16 {
+        rank_of_priority(policy.spec.identity.priority)
     }
 }
 
+/// A higher priority gets a lower rank. The valid priorities, 1 to 10,000, each get their own.
+fn rank_of_priority(priority: i64) -> u16 {
+    u16::MAX - u16::try_from(priority.max(0)).unwrap_or(u16::MAX)
+}
+
 impl Table<PolicySpec> {
-    /// The policies of `namespace` with this effect that name `principal`.
+    /// The policies of `namespace` with this effect that name `principal`, from the highest priority down.
     pub fn naming(
         &self,
         namespace: &str,
         effect: Effect,
         principal: &Principal,
     ) -> impl Iterator<Item = &Policy> + use<'_> {
-        self.under(principal_key(&policy_prefix(namespace, effect), principal))
+        self.naming_within(namespace, effect, principal, i64::MIN..=i64::MAX)
+    }
+
+    /// Like [`Self::naming`], but only for these priorities. The other policies cost nothing.
+    pub fn naming_within(
+        &self,
+        namespace: &str,
+        effect: Effect,
+        principal: &Principal,
+        priorities: RangeInclusive<i64>,
+    ) -> impl Iterator<Item = &Policy> + use<'_> {
+        self.with_priorities(Key::Applies { namespace, effect: effect.into(), to: principal }, priorities)
+    }
+
+    /// Like [`Self::naming_within`], for the Allows that can change what lower policies show.
+    pub fn overriding(
+        &self,
+        namespace: &str,
+        principal: &Principal,
+        priorities: RangeInclusive<i64>,
+    ) -> impl Iterator<Item = &Policy> + use<'_> {
+        self.with_priorities(Key::Overrides { namespace, to: principal }, priorities)
+    }
+
+    fn with_priorities(
+        &self,
+        key: Key<'_>,
+        priorities: RangeInclusive<i64>,
+    ) -> impl Iterator<Item = &Policy> + use<'_> {
+        self.under_within(key, rank_of_priority(*priorities.end())..=rank_of_priority(*priorities.start()))
+            .filter(move |policy| priorities.contains(&policy.spec.identity.priority))
+    }
+
+    /// The policies of `namespace` that list the type `type_name`, from the highest priority down.
+    pub fn listing(&self, namespace: &str, type_name: &str) -> impl Iterator<Item = &Policy> + use<'_> {
+        self.under(Key::Refers { namespace, name: type_name })
     }
 }
 
-fn policy_prefix(namespace: &str, effect: Effect) -> Text {
-    format_compact!("{namespace}/{}/", <&str>::from(effect))
-}
-
 impl Indexed for SourceSpec {
-    fn index_keys(source: &MetricSource) -> Vec<Text> {
-        source.spec.type_name().map(|name| id(&source.metadata.namespace, name)).into_iter().collect()
+    stored_in!(metric_sources);
+
+    fn add_keys(source: &MetricSource, keys: &mut Keys<'_>) {
+        if let Some(name) = source.spec.type_name() {
+            keys.add(Key::Defines { namespace: &source.metadata.namespace, name });
+        }
     }
 }
 
 impl Table<SourceSpec> {
-    /// The sources of `namespace` that define the custom type `type_name`. There should be just one.
+    /// The sources of `namespace` that define the custom type `type_name`, by name. There should be just one.
     pub fn defining(
         &self,
         namespace: &str,
         type_name: &str,
     ) -> impl Iterator<Item = &MetricSource> + use<'_> {
-        self.under(id(namespace, type_name))
+        let mut sources = Vec::from_iter(self.under(Key::Defines { namespace, name: type_name }));
+        sources.sort_unstable_by_key(|source| source.name());
+        sources.into_iter()
     }
 
     /// The sources of `namespace`, in no fixed order.

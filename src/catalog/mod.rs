@@ -1,22 +1,21 @@
 //! The other objects that rules look up.
 //!
-//! A [`Catalog`] is a value: cloning it is cheap and later changes leave the clone alone. A review works on
-//! one clone from start to end, so it never waits on a writer and can lay fresher reads over its own copy.
+//! A [`Catalog`] is a value: cloning it is cheap and later changes leave the clone alone. Each pass of the
+//! rules works on one clone, so it never waits for a writer and can lay fresher reads over its own copy. A review
+//! that asks the API server runs the rules again, on the newest clone.
 
 mod indexes;
+mod key;
 mod table;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use strum::VariantArray;
+use strum::EnumCount;
 
 pub use self::indexes::Indexed;
 use self::table::AnyTable;
 pub use self::table::Table;
 pub use crate::model::id;
 use crate::model::{
-    AnyObject, BindingBody, ClusterRoleBody, FunctionSpec, Kind, PolicySpec, RoleSpec, SourceSpec,
+    AnyObject, BindingBody, ClusterRoleBody, FunctionSpec, Kind, Object, PolicySpec, RoleSpec, SourceSpec,
     UserBindingSpec,
 };
 use crate::text::Text;
@@ -37,9 +36,8 @@ pub enum State {
 /// Objects by kind, and how fresh each kind is. The default one holds nothing and knows of no kind.
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
-    states: BTreeMap<Kind, State>,
+    states: [Option<State>; Kind::COUNT],
     is_cache: bool,
-    frozen_rights: Option<Arc<Self>>,
     roles: Table<RoleSpec>,
     function_resources: Table<FunctionSpec>,
     policies: Table<PolicySpec>,
@@ -61,7 +59,7 @@ impl Catalog {
     }
 
     fn with_every_kind(state: State) -> Self {
-        Self { states: Kind::VARIANTS.iter().map(|kind| (*kind, state)).collect(), ..Self::default() }
+        Self { states: [Some(state); _], ..Self::default() }
     }
 
     /// Whether this is a copy of a cluster, which can be asked for the truth.
@@ -71,32 +69,24 @@ impl Catalog {
 
     /// Whether a requester's rights can be worked out.
     pub fn knows_rights(&self) -> bool {
-        self.is_cache || self.rights().cluster_role_bindings().is_some_and(|bindings| bindings.size() > 0)
+        self.is_cache || self.cluster_role_bindings().is_some_and(|bindings| bindings.size() > 0)
     }
 
     /// Whether there is a catalog at all, however little it holds.
     pub fn exists(&self) -> bool {
-        !self.states.is_empty()
-    }
-
-    /// Keeps what is added or removed from now on out of [`Self::rights`].
-    pub fn freeze_rights(&mut self) {
-        self.frozen_rights = Some(Arc::new(self.rights().clone()));
-    }
-
-    /// The catalog that a requester's rights are read from.
-    pub fn rights(&self) -> &Self {
-        self.frozen_rights.as_deref().unwrap_or(self)
+        self.states.iter().any(Option::is_some)
     }
 
     /// How far the objects of `kind` can be trusted.
     pub fn state(&self, kind: Kind) -> State {
-        self.states.get(&kind).copied().unwrap_or(State::Absent)
+        self.states.get(kind as usize).copied().flatten().unwrap_or(State::Absent)
     }
 
     /// Records how far the objects of `kind` can be trusted.
     pub fn set_state(&mut self, kind: Kind, state: State) {
-        self.states.insert(kind, state);
+        if let Some(slot) = self.states.get_mut(kind as usize) {
+            *slot = Some(state);
+        }
     }
 
     /// Adds an object, or replaces the one of its name, and returns its [`id`].
@@ -110,6 +100,20 @@ impl Catalog {
             AnyObject::ClusterRole(object) => self.cluster_roles.insert(object),
             AnyObject::ClusterRoleBinding(object) => self.cluster_role_bindings.insert(object),
         }
+    }
+
+    /// A copy in which the object with this [`id`] is `object`, or is gone.
+    pub(crate) fn with<S: Indexed>(&self, id: &str, object: Option<&Object<S>>) -> Self {
+        let mut catalog = self.clone();
+        catalog.remove(S::KIND, id);
+        if let Some(object) = object {
+            S::table_mut(&mut catalog).insert(object.clone());
+            // The first object of a kind can be written before the watch has seen that its CRD is installed.
+            if catalog.state(S::KIND) == State::Absent {
+                catalog.set_state(S::KIND, State::Stale);
+            }
+        }
+        catalog
     }
 
     /// Removes the object of `kind` with this [`id`], if there is one.
@@ -150,42 +154,43 @@ impl Catalog {
         }
     }
 
-    fn unless_absent<'a, S: Indexed>(&self, table: &'a Table<S>) -> Option<&'a Table<S>> {
-        (self.state(S::KIND) != State::Absent).then_some(table)
+    /// The objects whose content is `S`, or `None` while that kind is [`State::Absent`].
+    pub fn objects<S: Indexed>(&self) -> Option<&Table<S>> {
+        (self.state(S::KIND) != State::Absent).then(|| S::table(self))
     }
 
     /// The RoleTemplates. Like the six below, `None` while the kind is [`State::Absent`].
     pub fn roles(&self) -> Option<&Table<RoleSpec>> {
-        self.unless_absent(&self.roles)
+        self.objects()
     }
 
     /// The FunctionResources.
     pub fn function_resources(&self) -> Option<&Table<FunctionSpec>> {
-        self.unless_absent(&self.function_resources)
+        self.objects()
     }
 
     /// The MonitorAccessPolicies.
     pub fn policies(&self) -> Option<&Table<PolicySpec>> {
-        self.unless_absent(&self.policies)
+        self.objects()
     }
 
     /// The UserBindings.
     pub fn user_bindings(&self) -> Option<&Table<UserBindingSpec>> {
-        self.unless_absent(&self.user_bindings)
+        self.objects()
     }
 
     /// The MetricSources.
     pub fn metric_sources(&self) -> Option<&Table<SourceSpec>> {
-        self.unless_absent(&self.metric_sources)
+        self.objects()
     }
 
     /// The ClusterRoles.
     pub fn cluster_roles(&self) -> Option<&Table<ClusterRoleBody>> {
-        self.unless_absent(&self.cluster_roles)
+        self.objects()
     }
 
     /// The ClusterRoleBindings.
     pub fn cluster_role_bindings(&self) -> Option<&Table<BindingBody>> {
-        self.unless_absent(&self.cluster_role_bindings)
+        self.objects()
     }
 }

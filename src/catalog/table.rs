@@ -1,30 +1,94 @@
+//! The objects of one kind, found by name or through an index.
+
+use std::hash::BuildHasher;
+use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::quality::RandomState;
 use imbl::shared_ptr::DefaultSharedPtr;
 use imbl::{GenericHashMap, OrdMap};
+use itertools::Itertools;
 
 use super::Indexed;
-use crate::model::{JudgedKind, Metadata, Object, id};
+use super::key::Key;
+use crate::model::{Metadata, Object, Policy, PolicySpec, id};
+use crate::pattern::{Language, PrefixIndex};
 use crate::text::{Dictionary, Text};
+
+/// An entry of the index takes about 40 bytes, and an object can have 170,000 keys. So an object with more keys
+/// than this is filed once, under [`WIDE`], and keeps its own sorted list of 8 bytes a key.
+const MOST_FILED_KEYS: usize = 32;
+const WIDE: u64 = 0;
 
 /// The objects of one kind. A clone shares them, and changing it copies only a few nodes.
 #[derive(Clone, Debug, Default)]
 pub struct Table<S: Indexed> {
-    by_id: GenericHashMap<Text, Arc<Object<S>>, foldhash::fast::RandomState, DefaultSharedPtr>,
-    /// Sorted by index key and then id, so that one key's objects are one range.
-    by_key: OrdMap<(Text, Text), Arc<Object<S>>>,
-    names: Arc<OnceLock<Dictionary>>,
+    by_id: GenericHashMap<Text, Arc<Row<S>>, foldhash::fast::RandomState, DefaultSharedPtr>,
+    by_key: OrdMap<Position, Arc<Row<S>>>,
+    /// It has a random seed, so nobody can write two keys with the same hash on purpose.
+    hasher: RandomState,
+    next_serial: u64,
+    derived: Arc<Derived>,
+}
+
+/// What is worked out from all the objects on its first use, and forgotten when one of them changes.
+#[derive(Debug, Default)]
+struct Derived {
+    names: OnceLock<Dictionary>,
+    /// For policies: their ids, by the clusters that their rules select.
+    by_cluster: OnceLock<PrefixIndex<Text>>,
+}
+
+#[derive(Debug)]
+struct Row<S> {
+    object: Object<S>,
+    /// The hashes of its keys, sorted.
+    keys: Box<[u64]>,
+    order: u64,
+}
+
+/// The hash of a key, then a [`Row::order`]. So the objects under one key are one range, sorted by rank.
+type Position = (u64, u64);
+
+/// Makes each object's place among those of its rank unique. Objects that were added earlier come first.
+const SERIAL_BITS: u32 = 48;
+
+fn order(rank: u16, serial: u64) -> u64 {
+    u64::from(rank) << SERIAL_BITS | serial & ((1 << SERIAL_BITS) - 1)
+}
+
+impl<S> Row<S> {
+    fn positions(&self) -> impl Iterator<Item = Position> {
+        let filed = if self.keys.len() > MOST_FILED_KEYS { &[WIDE] } else { &*self.keys };
+        filed.iter().map(|key| (*key, self.order))
+    }
+}
+
+/// Collects the keys that one object is found by.
+pub struct Keys<'a> {
+    hasher: &'a RandomState,
+    hashes: Vec<u64>,
+}
+
+impl Keys<'_> {
+    pub(super) fn add(&mut self, key: Key<'_>) {
+        self.hashes.push(hash(self.hasher, key));
+    }
+}
+
+fn hash(hasher: &RandomState, key: Key<'_>) -> u64 {
+    hasher.hash_one(key).max(WIDE + 1)
 }
 
 impl<S: Indexed> Table<S> {
     /// The object with this [`id`].
     pub fn get(&self, id: &str) -> Option<&Object<S>> {
-        self.by_id.get(id).map(Arc::as_ref)
+        self.by_id.get(id).map(|row| &row.object)
     }
 
     /// Every object, in no fixed order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Object<S>> {
-        self.by_id.values().map(Arc::as_ref)
+        self.by_id.values().map(|row| &row.object)
     }
 
     /// Every object, by namespace and name.
@@ -36,52 +100,87 @@ impl<S: Indexed> Table<S> {
 
     /// The objects' names, to suggest from.
     pub fn names(&self) -> &Dictionary {
-        self.names.get_or_init(|| self.iter().map(Object::name).collect())
+        self.derived.names.get_or_init(|| self.iter().map(Object::name).collect())
     }
 
-    /// The objects with an index key that is `key`, by id.
-    pub(super) fn under(&self, key: Text) -> impl Iterator<Item = &Object<S>> + use<'_, S> {
-        self.scan(key, |found, key| found == key)
+    /// The objects that have `key`, from the lowest rank up.
+    ///
+    /// Keys are compared by a hash of 64 bits. A caller that grants something by the result must look at each object.
+    pub(super) fn under(&self, key: Key<'_>) -> impl Iterator<Item = &Object<S>> + use<'_, S> {
+        self.under_within(key, 0..=u16::MAX)
     }
 
-    /// The objects with an index key that starts with `prefix`.
-    pub(super) fn under_prefix(&self, prefix: Text) -> impl Iterator<Item = &Object<S>> + use<'_, S> {
-        self.scan(prefix, |found, prefix| found.starts_with(prefix))
-    }
-
-    fn scan(
+    /// Like [`Self::under`], but only for these ranks.
+    pub(super) fn under_within(
         &self,
-        start: Text,
-        fits: fn(&str, &str) -> bool,
+        key: Key<'_>,
+        ranks: RangeInclusive<u16>,
     ) -> impl Iterator<Item = &Object<S>> + use<'_, S> {
-        let range = self.by_key.range((start.clone(), Text::default())..);
-        range.take_while(move |((key, _), _)| fits(key, &start)).map(|(_, object)| object.as_ref())
+        let (key, first, last) =
+            (hash(&self.hasher, key), order(*ranks.start(), 0), order(*ranks.end(), u64::MAX));
+        let filed_under = |key| {
+            let from_first = self.by_key.range((key, first)..);
+            from_first.take_while(move |(position, _)| **position <= (key, last)).map(|(_, row)| row)
+        };
+        let wide = filed_under(WIDE).filter(move |row| row.keys.binary_search(&key).is_ok());
+        filed_under(key).merge_by(wide, |left, right| left.order <= right.order).map(|row| &row.object)
     }
 
-    pub(super) fn insert(&mut self, mut object: Object<S>) -> Text {
+    /// Adds `object`, or replaces the one of its name, and returns its [`id`].
+    pub(crate) fn insert(&mut self, mut object: Object<S>) -> Text {
         let Metadata { name, namespace, labels, .. } = &mut object.metadata;
         if !S::KIND.is_namespaced() {
             namespace.clear();
         }
         let id = id(namespace, name);
-        if let Some(labels) = labels {
+        if let Some(labels) =
+            labels.as_mut().filter(|labels| !labels.iter().all(|(key, _)| S::keeps_label(key)))
+        {
             let kept = labels.iter().filter(|(key, _)| S::keeps_label(key));
             *labels = kept.map(|(key, value)| (key.clone(), value.clone())).collect();
         }
-        // Keeping the old copy of an unchanged object is what keeps memory flat through a re-list. Judged
-        // kinds are replaced regardless: their spelling, which equality ignores, matters to the audit.
-        if JudgedKind::of(S::KIND).is_some_and(|kind| kind.registration().is_mutated)
-            || self.get(&id) != Some(&object)
-        {
+        // Keeping the old copy of an unchanged object is what keeps memory flat when everything is listed again.
+        if S::HAS_OLD_SPELLINGS || self.get(&id) != Some(&object) {
             self.remove(&id);
-            let object = Arc::new(object);
-            for key in S::index_keys(&object) {
-                self.by_key.insert((key, id.clone()), Arc::clone(&object));
+            let row = Arc::new(self.row(object));
+            for position in row.positions() {
+                self.by_key.insert(position, Arc::clone(&row));
             }
-            self.by_id.insert(id.clone(), object);
-            self.names = Arc::default();
+            self.by_id.insert(id.clone(), row);
+            self.forget_derived();
         }
         id
+    }
+
+    fn row(&mut self, object: Object<S>) -> Row<S> {
+        let mut keys = Keys { hasher: &self.hasher, hashes: Vec::new() };
+        S::add_keys(&object, &mut keys);
+        keys.hashes.sort_unstable();
+        keys.hashes.dedup();
+        self.next_serial += 1;
+        Row { keys: keys.hashes.into(), order: order(S::rank(&object), self.next_serial), object }
+    }
+
+    fn forget_derived(&mut self) {
+        match Arc::get_mut(&mut self.derived) {
+            Some(derived) => *derived = Derived::default(),
+            None => self.derived = Arc::default(),
+        }
+    }
+}
+
+impl Table<PolicySpec> {
+    /// The policies, of any namespace, with a rule that may select one of `clusters`. One can come several times.
+    ///
+    /// The first call after a change looks at every policy.
+    pub fn selecting<'a>(&'a self, clusters: &'a Language) -> impl Iterator<Item = &'a Policy> {
+        let entries = |policy: &'a Policy| {
+            let id = id(&policy.metadata.namespace, policy.name());
+            policy.spec.rules().iter().map(move |rule| (rule.selector.clusters(), id.clone()))
+        };
+        let index =
+            self.derived.by_cluster.get_or_init(|| self.sorted().into_iter().flat_map(entries).collect());
+        index.meeting(clusters).filter_map(|id| self.get(id))
     }
 }
 
@@ -102,11 +201,11 @@ impl<S: Indexed> AnyTable for Table<S> {
     }
 
     fn remove(&mut self, id: &str) {
-        if let Some((id, object)) = self.by_id.remove_with_key(id) {
-            for key in S::index_keys(&object) {
-                self.by_key.remove(&(key, id.clone()));
+        if let Some(row) = self.by_id.remove(id) {
+            for position in row.positions() {
+                self.by_key.remove(&position);
             }
-            self.names = Arc::default();
+            self.forget_derived();
         }
     }
 }

@@ -8,7 +8,7 @@ use super::layout::{self, columns};
 use crate::rules::{Rule, Version};
 use crate::text::Listed;
 
-/// List the rules, or explain one with a failing and a mended example
+/// List the rules, or explain one with a failing and a fixed example
 #[derive(clap::Args)]
 pub struct Args {
     /// A rule's id, such as forbidden-reference
@@ -38,7 +38,7 @@ fn explanation(rule: Rule) -> String {
     ];
     if let Some(example) = rule.example() {
         blocks.push(example.circumstances());
-        for version in [Version::Failing, Version::Mended] {
+        for version in [Version::Failing, Version::Fixed] {
             let indented = example.manifests(version).trim_end().replace('\n', "\n    ");
             blocks.push(format!("{version}:\n\n    {indented}"));
         }

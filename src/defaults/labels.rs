@@ -7,15 +7,19 @@ use super::set;
 use crate::model::{Kind, Metadata, labels};
 use crate::text::Text;
 
+/// The level of a role that names none, unless the config file gives another.
+pub(crate) const DEFAULT_LEVEL: &str = "namespace";
+
 /// The labels that each kind gets: the built-in ones, with those configured added or in their place.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DefaultLabels(pub BTreeMap<Kind, BTreeMap<Text, Text>>);
 
 impl DefaultLabels {
     /// The labels to add to `new`. One that an update drops comes back with the value it had in `old`.
-    pub fn missing<'a>(
+    pub(crate) fn missing_of<'a>(
         &'a self,
         kind: Kind,
+        built_in: BuiltInLabels,
         new: &'a Metadata,
         old: Option<&'a Metadata>,
     ) -> BTreeMap<&'a str, &'a str> {
@@ -24,7 +28,7 @@ impl DefaultLabels {
         let configured = self.0.get(&kind);
         let module = (new.label(labels::MODULE).or(before(labels::MODULE)))
             .or_else(|| Some(configured?.get(labels::MODULE)?.as_str()));
-        let mut defaults = built_in(kind, &new.name, module);
+        let mut defaults = built_in(&new.name, module);
         defaults.extend(
             configured.into_iter().flatten().map(|(key, value)| (key.as_str(), Some(value.as_str()))),
         );
@@ -38,22 +42,28 @@ impl DefaultLabels {
 }
 
 /// Each default label's key, and its value where one can be worked out.
-fn built_in<'a>(kind: Kind, name: &'a str, module: Option<&'a str>) -> BTreeMap<&'a str, Option<&'a str>> {
-    match kind {
-        Kind::RoleTemplate => [(labels::LEVEL, Some("namespace")), (labels::OFFICIAL, Some("false"))].into(),
-        Kind::FunctionResource => {
-            let (named_module, function) = name.split_once('-').unzip();
-            let product = match module.or(named_module) {
-                Some("acp") => Some("console-acp"),
-                Some("asm") => Some("console-asm"),
-                Some("devops") => Some("console-devops"),
-                _ => None,
-            };
-            [(labels::MODULE, named_module), (labels::FUNCTION, function), (labels::PRODUCT, product)].into()
-        }
-        Kind::MonitorAccessPolicy => [(labels::PART_OF, Some("clusterpulse"))].into(),
-        _ => BTreeMap::new(),
-    }
+type Values<'a> = BTreeMap<&'a str, Option<&'a str>>;
+
+/// Gives the default labels of one kind, from an object's name and its module label.
+pub(crate) type BuiltInLabels = for<'a> fn(&'a str, Option<&'a str>) -> Values<'a>;
+
+pub(crate) fn role_labels<'a>(_name: &'a str, _module: Option<&'a str>) -> Values<'a> {
+    [(labels::LEVEL, Some(DEFAULT_LEVEL)), (labels::OFFICIAL, Some("false"))].into()
+}
+
+pub(crate) fn function_labels<'a>(name: &'a str, module: Option<&'a str>) -> Values<'a> {
+    let (named_module, function) = name.split_once('-').unzip();
+    let product = match module.or(named_module) {
+        Some("acp") => Some("console-acp"),
+        Some("asm") => Some("console-asm"),
+        Some("devops") => Some("console-devops"),
+        _ => None,
+    };
+    [(labels::MODULE, named_module), (labels::FUNCTION, function), (labels::PRODUCT, product)].into()
+}
+
+pub(crate) fn policy_labels<'a>(_name: &'a str, _module: Option<&'a str>) -> Values<'a> {
+    [(labels::PART_OF, Some("clusterpulse"))].into()
 }
 
 /// The operations that add `missing` to an object with this metadata.

@@ -7,7 +7,10 @@ use json_patch::jsonptr::PointerBuf;
 use json_patch::{AddOperation, PatchOperation};
 use serde_json::Value;
 
-pub use self::labels::{DefaultLabels, label_patch};
+pub use self::labels::DefaultLabels;
+pub(crate) use self::labels::{
+    BuiltInLabels, DEFAULT_LEVEL, function_labels, label_patch, policy_labels, role_labels,
+};
 pub use self::rewrites::{Rewrite, rewrites};
 
 /// Sets the field at `path`, whether or not it is there. The pointer type escapes `/` and `~`.

@@ -3,7 +3,7 @@ use crate::model::AnyObject;
 use crate::rbac::Permission;
 use crate::rules::{LiveQuery, Lookup, RightsAnswers, Scope};
 
-/// What the cluster has said during one review. None of it outlives that review.
+/// What the cluster has said during one review. Nothing of it is kept after that review.
 #[derive(Debug, Default)]
 pub struct Answers {
     pub(super) rights: RightsAnswers,
@@ -21,7 +21,7 @@ impl Answers {
         self.reads.push((lookup, objects));
     }
 
-    /// Whether there is no need to ask `question`.
+    /// Returns true if `question` has already been answered.
     pub fn settle(&self, question: &LiveQuery) -> bool {
         match question {
             LiveQuery::Holds(permissions) => permissions.iter().any(|it| self.rights.get(it) == Some(&false)),
@@ -37,6 +37,7 @@ impl Answers {
         for (lookup, objects) in &self.reads {
             match &lookup.scope {
                 Scope::Named(name) => catalog.remove(lookup.kind, name),
+                Scope::Labelled(_) => {}
                 _ => catalog.retain(lookup.kind, |id| !lookup.includes(id)),
             }
             // Its CRD was installed so recently that the watch has not begun.

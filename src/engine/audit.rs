@@ -1,58 +1,50 @@
-use super::decide::Decision;
-use super::inherit::Inheritance;
+//! Today's rules, run on what is stored.
+
+use strum::VariantArray;
+
+use super::actions::Occasion;
+use super::decide::VerdictBuilder;
 use super::{Engine, Verdict};
 use crate::budget::Budget;
-use crate::catalog::{Indexed, Table};
-use crate::model::{Kind, Metadata};
-use crate::rules::{self, Judged};
+use crate::catalog::Table;
+use crate::model::{JudgedKind, Kind, Metadata};
+use crate::rules::{self, Judged, for_kind};
 
-/// A stored object and what it would earn if it were created now by a privileged requester.
+/// An object of the catalog, with its findings.
 #[derive(Clone, Debug)]
 pub struct Audited<'a> {
     /// Its kind.
     pub kind: Kind,
     /// Its name and namespace.
     pub metadata: &'a Metadata,
-    /// The findings, with the actions of `enforce` mode.
+    /// The findings.
     pub verdict: Verdict,
 }
 
-impl Engine<'_> {
-    /// Judges every object of the catalog that has rules, one at a time, by kind, namespace and name.
-    pub fn audit(&self) -> impl Iterator<Item = Audited<'_>> {
-        (self.audit_all(self.catalog.roles()))
-            .chain(self.audit_all(self.catalog.function_resources()))
-            .chain(self.audit_all(self.catalog.policies()))
-    }
-
-    /// The objects that depend on one of `changed`, each with the faults that it did not have `before`.
-    pub fn effects(
-        &self,
-        _before: &crate::catalog::Catalog,
-        _changed: &[crate::model::ObjectRef],
-    ) -> Vec<Audited<'_>> {
-        Vec::new()
-    }
-
-    /// What a fault that stops a file before any webhook leads to. The mode and exemptions do not apply.
+impl<'a> Engine<'a> {
+    /// Judges the objects of the catalog as they are stored, by kind, namespace and name, in `enforce` mode.
     ///
-    /// `usual` is what kubectl and the API server do about it.
-    pub fn preflight_action(&self, rule: rules::Rule, usual: rules::Action) -> rules::Action {
-        let configured =
-            self.config.settings.actions.get(&rule).filter(|_| rule == rules::Rule::UnknownField);
-        configured.copied().unwrap_or(usual)
+    /// ClusterRoles are left out. They have no rules of their own, and what they cause is found in the roles.
+    pub fn audit(&self) -> impl Iterator<Item = Audited<'a>> + use<'a> {
+        let (engine, kinds) =
+            (*self, JudgedKind::VARIANTS.iter().filter(|kind| **kind != JudgedKind::ClusterRole));
+        kinds.flat_map(move |kind| engine.audit_kind(*kind))
     }
 
-    fn audit_all<'s, S: Judged + Indexed>(
-        &'s self,
-        table: Option<&'s Table<S>>,
-    ) -> impl Iterator<Item = Audited<'s>> {
-        table.into_iter().flat_map(Table::sorted).map(|object| {
-            let (kind, metadata, budget) = (S::KIND, &object.metadata, Budget::of(Budget::REVIEW));
+    /// Like [`Self::audit`], for one kind.
+    pub fn audit_kind(self, kind: JudgedKind) -> Box<dyn Iterator<Item = Audited<'a>> + 'a> {
+        for_kind!(kind, S => Box::new(self.audit_all::<S>(kind)))
+    }
+
+    fn audit_all<S: Judged + 'a>(self, kind: JudgedKind) -> impl Iterator<Item = Audited<'a>> {
+        self.catalog.objects::<S>().into_iter().flat_map(Table::sorted).map(move |object| {
+            let (metadata, budget) = (&object.metadata, Budget::of(Budget::REVIEW));
             let mut check = self.check(&budget);
             rules::check_object(object, &mut check);
-            let verdict = Decision::of_stored(self, kind, metadata, None).reach(check, Inheritance::default);
-            Audited { kind, metadata, verdict }
+            S::check_stored(object, &mut check);
+            let mut verdict = VerdictBuilder::new(self, Occasion::Audit, kind, metadata);
+            verdict.add_check(check, |_| None);
+            Audited { kind: S::KIND, metadata, verdict: verdict.finish() }
         })
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use strum::VariantNames;
 
 use super::exemption::Exemption;
 use crate::defaults::DefaultLabels;
-use crate::model::{Kind, Level, labels};
-use crate::rules::{Action, Rule, Settings};
-use crate::text::{Dictionary, Quoted, Text};
+use crate::model::{JudgedKind, Kind, Level, labels};
+use crate::rules::config_fields::ConfigurableRule;
+use crate::rules::{AccessBan, Action, PermissionBan, Settings};
+use crate::text::{Quoted, Text};
 
 /// Everything that can be configured. The default is what no file means.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,42 +45,30 @@ struct File {
     acp_version: Option<String>,
     rules: Option<BTreeMap<ConfigurableRule, Action>>,
     forbidden_function_resources: Option<Vec<Text>>,
+    forbidden_permissions: Option<Vec<PermissionBan>>,
+    forbidden_access: Option<Vec<AccessBan>>,
     built_in_roles: Option<Vec<Text>>,
     default_labels: Option<BTreeMap<Kind, BTreeMap<Text, Text>>>,
     exemptions: Option<Vec<Exemption>>,
 }
 
-/// A rule id in the file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(try_from = "String")]
-pub(super) struct ConfigurableRule(pub Rule);
-
-impl TryFrom<String> for ConfigurableRule {
-    type Error = String;
-
-    fn try_from(id: String) -> Result<Self, String> {
-        match Rule::named(&id)? {
-            Rule::LimitExceeded => {
-                Err(format!("{id} cannot be turned down: what was not checked would be let in"))
-            }
-            rule => Ok(Self(rule)),
-        }
-    }
-}
-
-impl Rule {
-    /// The rule with this id, or a message that suggests one.
-    pub fn named(id: &str) -> Result<Self, String> {
-        id.parse().map_err(|_| {
-            let ids: Dictionary = Self::VARIANTS.iter().copied().collect();
-            format!("{} is not a rule{}", Quoted(id), ids.nearest(id).or("`rolegate rules` lists them"))
-        })
-    }
-}
-
 impl Config {
     /// Reads the bytes of a YAML file. An empty one is the default configuration.
-    pub fn parse(mut file: &[u8]) -> Result<Self, ConfigError> {
+    pub fn parse(file: &[u8]) -> Result<Self, ConfigError> {
+        Self::read(file).map_err(|ConfigError(cause)| {
+            // Text that is copied from a web page often has one, and it looks like an ordinary space.
+            let text = String::from_utf8_lossy(file);
+            let hint = text.lines().position(|line| line.contains('\u{a0}')).map(|index| {
+                format!(
+                    "line {} has a no-break space (U+00A0); replace it with an ordinary space: ",
+                    index + 1
+                )
+            });
+            ConfigError(hint.unwrap_or_default() + &cause)
+        })
+    }
+
+    fn read(mut file: &[u8]) -> Result<Self, ConfigError> {
         let mut documents = serde_saphyr::read::<_, File>(&mut file);
         let first = documents.next().transpose().map_err(|error| {
             ConfigError(error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter))
@@ -95,7 +83,14 @@ impl Config {
         let defaults = Settings::default();
         let settings = Settings {
             actions: file.rules.into_iter().flatten().map(|(rule, action)| (rule.0, action)).collect(),
-            forbidden: file.forbidden_function_resources.unwrap_or(defaults.forbidden),
+            // The list only adds, because a stricter config file must never loosen a rule.
+            forbidden: defaults
+                .forbidden
+                .into_iter()
+                .chain(file.forbidden_function_resources.into_iter().flatten())
+                .collect(),
+            forbidden_permissions: file.forbidden_permissions.unwrap_or_default(),
+            forbidden_access: file.forbidden_access.unwrap_or_default(),
             built_in_roles: file.built_in_roles.unwrap_or(defaults.built_in_roles),
             acp_version: file
                 .acp_version
@@ -130,7 +125,7 @@ impl Config {
 
 fn label_problem(kind: Kind, key: &str, value: &str) -> Option<&'static str> {
     match key {
-        _ if !crate::model::JudgedKind::of(kind).is_some_and(|kind| kind.registration().is_mutated) => {
+        _ if !JudgedKind::of(kind).is_some_and(|kind| kind.registration().is_mutated) => {
             Some("is for a kind that rolegate does not mutate")
         }
         _ if !labels::is_key(key) => Some("is not a legal label key"),

@@ -1,10 +1,11 @@
+//! Exemptions: rules that the config file lifts for some objects or some requesters.
+
 use jiff::Timestamp;
 use serde::Deserialize;
-use wildmatch::WildMatch;
 
-use super::config::ConfigurableRule;
-use crate::model::{Kind, Metadata, User};
+use crate::model::{JudgedKind, Kind, Metadata, User};
 use crate::rules::Rule;
+use crate::rules::config_fields::{ConfigurableRule, Wildcard, not_empty, not_null};
 
 /// Lifts some rules, or all, where every field that it gives matches.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -15,44 +16,16 @@ pub struct Exemption {
     #[serde(default, deserialize_with = "not_null")]
     kind: Option<Kind>,
     #[serde(default, deserialize_with = "not_empty")]
-    names: Option<Vec<Pattern>>,
+    names: Option<Vec<Wildcard>>,
     #[serde(default, deserialize_with = "not_empty")]
-    namespaces: Option<Vec<Pattern>>,
+    namespaces: Option<Vec<Wildcard>>,
     #[serde(default, deserialize_with = "not_empty")]
-    users: Option<Vec<Pattern>>,
+    users: Option<Vec<Wildcard>>,
     #[serde(default, deserialize_with = "not_empty")]
-    groups: Option<Vec<Pattern>>,
+    groups: Option<Vec<Wildcard>>,
     pub reason: String,
     #[serde(default, deserialize_with = "not_null")]
     expires: Option<Timestamp>,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(from = "String")]
-struct Pattern(WildMatch);
-
-impl From<String> for Pattern {
-    fn from(text: String) -> Self {
-        Self(WildMatch::new(&text))
-    }
-}
-
-/// A field left blank by a template must not read as "not given", which would widen the exemption.
-fn not_null<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
-    deserializer: D,
-) -> Result<Option<T>, D::Error> {
-    let value = Option::deserialize(deserializer)?;
-    value.map(Some).ok_or_else(|| serde::de::Error::custom("this is blank; give a value or remove the key"))
-}
-
-fn not_empty<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
-    deserializer: D,
-) -> Result<Option<Vec<T>>, D::Error> {
-    let list: Option<Vec<T>> = not_null(deserializer)?;
-    if list.as_ref().is_some_and(Vec::is_empty) {
-        return Err(serde::de::Error::custom("this list is empty; give an entry or remove the key"));
-    }
-    Ok(list)
 }
 
 impl Exemption {
@@ -61,7 +34,7 @@ impl Exemption {
         let lists = [&self.names, &self.namespaces, &self.users, &self.groups];
         if self.reason.trim().is_empty() {
             Some("has no reason")
-        } else if self.kind.is_some_and(|kind| crate::model::JudgedKind::of(kind).is_none()) {
+        } else if self.kind.is_some_and(|kind| JudgedKind::of(kind).is_none()) {
             Some("names a kind that rolegate does not judge")
         } else if self.rules.is_none() && self.kind.is_none() && lists.iter().all(|list| list.is_none()) {
             Some("would exempt everything; narrow it, or set mode: audit")
@@ -79,12 +52,16 @@ impl Exemption {
             && matches(&self.groups, user.into_iter().flat_map(|user| &user.groups))
     }
 
+    pub fn names_kind(&self) -> bool {
+        self.kind.is_some()
+    }
+
     pub fn lifts(&self, rule: Rule) -> bool {
         self.rules.as_ref().is_none_or(|rules| rules.contains(&ConfigurableRule(rule)))
     }
 }
 
-fn matches(given: &Option<Vec<Pattern>>, values: impl IntoIterator<Item: AsRef<str>>) -> bool {
+fn matches(given: &Option<Vec<Wildcard>>, values: impl IntoIterator<Item: AsRef<str>>) -> bool {
     given.as_ref().is_none_or(|patterns| {
         values.into_iter().any(|value| patterns.iter().any(|it| it.0.matches(value.as_ref())))
     })

@@ -1,38 +1,44 @@
-//! Whether an update only keeps a fault that the stored object has.
+//! Whether a change only keeps a fault that was there before.
 
 use foldhash::HashMap;
 
 use crate::budget::Budget;
-use crate::rules::{Extent, Fault, Needs, Rule};
+use crate::rules::{Comparison, Fault, FaultKey, Judged, Needs, Rule};
 
-/// The faults of the stored object.
-#[derive(Default)]
-pub struct Inheritance {
-    faults: HashMap<(Rule, String), Vec<Extent>>,
+/// The faults that an object had before a change.
+pub(super) struct Inheritance<'a> {
+    /// For each key of a stored fault, how many new faults it can still excuse.
+    unused: HashMap<FaultKey, usize>,
+    tolerates: Box<Tolerance<'a>>,
+    budget: &'a Budget,
 }
 
-impl FromIterator<Fault> for Inheritance {
-    fn from_iter<I: IntoIterator<Item = Fault>>(findings: I) -> Self {
-        let mut faults: HashMap<_, Vec<_>> = HashMap::default();
-        for finding in findings {
-            faults
-                .entry((finding.rule, finding.identity.unwrap_or(finding.message)))
-                .or_default()
-                .push(finding.extent);
+type Tolerance<'a> = dyn FnMut(&Fault, bool) -> bool + 'a;
+
+impl<'a> Inheritance<'a> {
+    /// `stored` holds the faults of the old side of `comparison`.
+    pub fn new<S: Judged>(comparison: Comparison<'a, S>, stored: Vec<Fault>) -> Self {
+        let mut unused = HashMap::default();
+        // What was not read cannot be compared.
+        for fault in stored.iter().filter(|fault| fault.rule != Rule::LimitExceeded) {
+            *unused.entry(fault.key()).or_default() += 1;
         }
-        Self { faults }
+        Self { unused, tolerates: Box::new(S::tolerance(comparison, stored)), budget: comparison.budget }
     }
-}
 
-impl Inheritance {
-    /// Whether `finding` is one of them, and no wider. A fault that stood once excuses one finding.
-    pub fn excuses(&mut self, finding: &Fault, budget: &Budget) -> bool {
-        // What was not read cannot be compared, and rights are about the change, not the object.
-        if finding.rule == Rule::LimitExceeded || finding.rule.needs() == Needs::Rights {
+    /// Returns true if `fault` was there before and the change gains nothing through it.
+    ///
+    /// One stored fault excuses one new fault, unless that may repeat.
+    pub fn excuses(&mut self, fault: &Fault) -> bool {
+        // The rules on rights are about the write, not about the object.
+        if fault.rule.needs() == Needs::Rights {
             return false;
         }
-        let identity = finding.identity.as_ref().unwrap_or(&finding.message);
-        let before = self.faults.get_mut(&(finding.rule, identity.clone()));
-        before.is_some_and(|before| finding.extent.is_within(before, budget))
+        let unused = self.unused.get_mut(&fault.key()).filter(|unused| fault.may_repeat || **unused > 0);
+        let is_excused = (self.tolerates)(fault, unused.is_some()) && !self.budget.is_exhausted();
+        if let Some(unused) = unused.filter(|_| is_excused) {
+            *unused = unused.saturating_sub(1);
+        }
+        is_excused
     }
 }

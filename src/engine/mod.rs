@@ -3,12 +3,15 @@
 //! Nothing here does I/O. Where the verdict needs the cluster, it is the one that holds if the cluster never
 //! answers, and it comes with the [`LiveQuery`]s whose answers could change it.
 
+mod actions;
 mod answers;
 mod audit;
 mod config;
+mod confirm;
 mod decide;
-mod echoes;
+mod effects;
 mod exemption;
+mod follow_ups;
 mod inherit;
 mod mutate;
 mod validate;

@@ -1,49 +1,56 @@
+//! What to change in an object before it is validated.
+
 use json_patch::Patch;
 
-use super::decide::Decision;
-use super::inherit::Inheritance;
+use super::actions::Occasion;
+use super::decide::VerdictBuilder;
 use super::{Change, Engine, Request, Verdict};
 use crate::budget::Budget;
-use crate::defaults::{self, label_patch};
-use crate::model::{Content, Document, FunctionSpec, Kind, Policy, RoleSpec};
-use crate::rules;
+use crate::defaults::{Rewrite, label_patch};
+use crate::model::{Document, Object};
+use crate::rules::{self, Judged, for_kind};
 use crate::text::Text;
 
 /// What to change in an object before it is validated.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mutation {
-    /// The changes. Empty if there are none.
+    /// The changes. It is empty if there are none.
     pub patch: Patch,
     /// The labels that the patch adds. If it has no other operation, setting them gives the mutated object.
     pub labels: Vec<(Text, Text)>,
-    /// A warning for each rewritten spelling, which validation will no longer see. It never denies.
+    /// A warning for each rewritten spelling, because validation will no longer see it. It never denies.
     pub verdict: Verdict,
 }
 
 impl Engine<'_> {
     /// The default labels and spellings for `request`. A malformed object is left for validation to explain.
     pub fn mutate(&self, request: &Request<'_>) -> Mutation {
-        let (old, new) = match request.change {
-            Change::Create(new) => (None, new),
-            Change::Update { old, new } => (Some(old), new),
-            Change::Delete(_) => return Mutation::default(),
-        };
-        let defaults = &self.config.settings.default_labels;
-        let labels = defaults.missing(request.kind.kind(), &new.metadata, old.map(|old| &old.metadata));
-        // Most objects have their labels, and then only a policy's spec needs reading.
-        let mutation = match request.kind.kind() {
-            Kind::RoleTemplate => {
-                (!labels.is_empty() && is_well_formed::<RoleSpec>(new)).then(Mutation::default)
+        match request.change {
+            Change::Create(new) => for_kind!(request.kind, S => self.mutate_as::<S>(request, None, new)),
+            Change::Update { old, new } => {
+                for_kind!(request.kind, S => self.mutate_as::<S>(request, Some(old), new))
             }
-            Kind::FunctionResource => {
-                (!labels.is_empty() && is_well_formed::<FunctionSpec>(new)).then(Mutation::default)
-            }
-            Kind::MonitorAccessPolicy => {
-                Some(new.decode()).filter(Policy::is_well_formed).map(|new| self.respell(request, old, &new))
-            }
-            _ => None,
-        };
-        let Some(mut mutation) = mutation else { return Mutation::default() };
+            Change::Delete(_) => Mutation::default(),
+        }
+    }
+
+    fn mutate_as<S: Judged>(
+        &self,
+        request: &Request<'_>,
+        old: Option<&Document<'_>>,
+        new: &Document<'_>,
+    ) -> Mutation {
+        let stored = old.map(|old| &old.metadata);
+        let labels = self.config.settings.default_labels.missing(S::KIND, &new.metadata, stored);
+        // Most objects have their labels already, and then the content is read only if it can hold old spellings.
+        if labels.is_empty() && S::REWRITES.is_none() {
+            return Mutation::default();
+        }
+        let object = new.decode::<S>();
+        if !object.is_well_formed() {
+            return Mutation::default();
+        }
+        let mut mutation = self.respell(request, old, &object).unwrap_or_default();
         mutation.patch.0.extend(label_patch(&new.metadata, &labels));
         Mutation {
             labels: labels.into_iter().map(|(key, value)| (key.into(), value.into())).collect(),
@@ -51,29 +58,29 @@ impl Engine<'_> {
         }
     }
 
-    fn respell(&self, request: &Request<'_>, old: Option<&Document<'_>>, new: &Policy) -> Mutation {
-        let rewrites = Vec::from_iter(defaults::rewrites(&new.spec));
-        let is_as_stored =
-            |old: Policy| old.reads_like(new) && defaults::rewrites(&old.spec).eq(rewrites.iter().cloned());
+    fn respell<S: Judged>(
+        &self,
+        request: &Request<'_>,
+        old: Option<&Document<'_>>,
+        new: &Object<S>,
+    ) -> Option<Mutation> {
+        let rewrites_of = S::REWRITES?;
+        let rewrites = rewrites_of(&new.spec);
+        let is_as_stored = |old: Object<S>| old.reads_like(new) && rewrites_of(&old.spec) == rewrites;
         if rewrites.is_empty() || old.map(Document::decode).is_some_and(is_as_stored) {
-            return Mutation::default();
+            return None;
         }
         let budget = Budget::of(Budget::REVIEW);
         let mut check = self.check(&budget);
         rewrites.iter().for_each(|rewrite| rules::report_rewrite(rewrite, &mut check));
-        let verdict = Decision::of(self, request).reach(check, Inheritance::default);
-        if !verdict.is_allowed() {
-            // Old spellings are configured to deny, which validation can do only if it sees them.
-            return Mutation::default();
-        }
-        Mutation {
-            patch: Patch(rewrites.iter().map(defaults::Rewrite::patch).collect()),
+        let mut verdict = VerdictBuilder::new(*self, Occasion::Review(request), request.kind, &new.metadata);
+        verdict.add_check(check, |_| None);
+        // If old spellings are configured to deny, validation must see them, so nothing is rewritten.
+        let verdict = Some(verdict.finish()).filter(Verdict::is_allowed)?;
+        Some(Mutation {
+            patch: Patch(rewrites.iter().map(Rewrite::patch).collect()),
             labels: Vec::new(),
             verdict,
-        }
+        })
     }
-}
-
-fn is_well_formed<S: Content>(document: &Document<'_>) -> bool {
-    document.decode::<S>().is_well_formed()
 }

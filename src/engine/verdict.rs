@@ -1,3 +1,5 @@
+//! The outcome of a review.
+
 use std::fmt::{self, Display, Formatter};
 
 use crate::model::{FieldPath, ObjectRef};
@@ -47,7 +49,7 @@ pub struct Finding {
     pub dependent: Option<ObjectRef>,
     /// The field, in the dependent if there is one.
     pub path: FieldPath,
-    /// What is wrong and how to mend it, on one line, with any user text quoted.
+    /// What is wrong and how to fix it, on one line, with any user text quoted.
     pub message: String,
     /// How many findings it stands for: 1, but for the last of a rule that found too many to list.
     pub count: usize,
@@ -65,6 +67,9 @@ pub enum Leniency {
     /// The stored object has the fault too.
     #[strum(to_string = "tolerated, as the stored object has this fault too")]
     Inherited,
+    /// A privileged requester writes something that the platform ships, and an upgrade must pass.
+    #[strum(to_string = "allowed, because this may be a platform upgrade; fix the dependent object")]
+    PlatformUpgrade,
     /// The mode is `audit`.
     #[strum(to_string = "would be denied, but rolegate is in audit mode")]
     AuditMode,

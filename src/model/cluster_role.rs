@@ -1,7 +1,7 @@
 //! Kubernetes' ClusterRole and ClusterRoleBinding.
 
 use super::record::record;
-use super::{LabelSelector, List, Object, Principal};
+use super::{LabelSelector, List, Metadata, Object, Principal, labels};
 use crate::text::Text;
 
 /// What a rule is about, whatever its verbs.
@@ -59,6 +59,51 @@ record!(open PolicyRule {
     "verbs" => verbs,
 });
 
+impl PolicyRule {
+    /// What is wrong with the set of lists that the rule has. Groups beside URLs are fine: ACP's schema demands them.
+    pub fn shape_error(&self) -> Option<RuleShapeError> {
+        match (self.targets.resources.is_empty(), self.targets.urls.is_empty()) {
+            (true, true) => Some(RuleShapeError::NoTargets),
+            (false, false) => Some(RuleShapeError::MixedTargets),
+            (false, true) => self.targets.groups.is_empty().then_some(RuleShapeError::NoGroup),
+            (true, false) => None,
+        }
+    }
+
+    /// Returns true if Kubernetes accepts the rule.
+    pub fn is_valid(&self) -> bool {
+        self.shape_error().is_none() && !self.verbs.is_empty()
+    }
+}
+
+/// Why Kubernetes would refuse a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum RuleShapeError {
+    #[strum(to_string = "has neither resources nor nonResourceURLs; add one of the two")]
+    NoTargets,
+    #[strum(to_string = "has both resources and nonResourceURLs; split it into two rules")]
+    MixedTargets,
+    #[strum(to_string = "has resources but no group; add apiGroups, with \"\" for the core group")]
+    NoGroup,
+}
+
+impl RuleShapeError {
+    /// A name that does not change when the message is reworded.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NoTargets => "no-targets",
+            Self::MixedTargets => "mixed-targets",
+            Self::NoGroup => "no-group",
+        }
+    }
+}
+
+/// Returns true if `url` is `*`, or a path that has `*` only at its end.
+pub fn is_url_pattern(url: &str) -> bool {
+    url == "*" || url.starts_with('/') && !url.strip_suffix('*').unwrap_or(url).contains('*')
+}
+
 /// A ClusterRole.
 pub type ClusterRole = Object<ClusterRoleBody>;
 
@@ -71,6 +116,11 @@ pub struct ClusterRoleBody {
 }
 
 impl ClusterRoleBody {
+    /// Returns true if the platform offers the role with this metadata for aggregation.
+    pub fn is_offered(role: &Metadata) -> bool {
+        role.labels().any(|(key, _)| key.starts_with(labels::AGGREGATE_PREFIX))
+    }
+
     /// The selectors by which Kubernetes fills `rules` from other ClusterRoles.
     pub fn selectors(&self) -> &[LabelSelector] {
         &self.aggregation.selectors

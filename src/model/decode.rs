@@ -10,7 +10,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::json::{self, RawJson};
-use super::{FieldPath, Path};
+use super::{FieldPath, MAX_SCHEMA_ERRORS, Path};
 use crate::text::Text;
 
 /// Something in an object that does not fit its schema.
@@ -130,7 +130,13 @@ impl At<'_> {
     #[cold]
     pub fn fault(&self, mismatch: Mismatch) {
         let mut schema_errors = self.decoder.schema_errors.borrow_mut();
-        schema_errors.push(SchemaError { path: self.path.into(), mismatch });
+        // A stored object is read to its end. Past the limit, only the error that makes it malformed is worth memory.
+        let is_unknown = |mismatch: &Mismatch| matches!(mismatch, Mismatch::Unknown { .. });
+        if schema_errors.len() <= MAX_SCHEMA_ERRORS
+            || !is_unknown(&mismatch) && schema_errors.last().is_some_and(|last| is_unknown(&last.mismatch))
+        {
+            schema_errors.push(SchemaError { path: self.path.into(), mismatch });
+        }
         if schema_errors.len() > self.decoder.max_errors {
             self.decoder.values_left.set(0);
         }

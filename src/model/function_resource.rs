@@ -3,7 +3,7 @@
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::record::record;
-use super::{Choice, List, Object, Targets, Vocabulary};
+use super::{AggregationScope, Choice, List, Object, Targets, Vocabulary};
 use crate::text::Text;
 
 /// A FunctionResource.
@@ -79,6 +79,27 @@ impl Binding {
             &self.target_cluster,
             &self.target_project,
         ]
+    }
+
+    /// The scope of an aggregation rule that applies in the same namespaces, if there is one.
+    ///
+    /// The vendor does not state this mapping. It follows from the names.
+    pub fn aggregation_scope(&self) -> Option<AggregationScope> {
+        match (self.scope.known()?, self.namespace_part.known()?) {
+            (BindScope::Cluster, _) => Some(AggregationScope::Cluster),
+            (_, NamespacePart::Common) => Some(AggregationScope::BusinessNs),
+            (_, NamespacePart::ProjectNs) => Some(AggregationScope::ProjectNs),
+            (_, NamespacePart::System) => Some(AggregationScope::SystemNs),
+            (_, NamespacePart::KubePublic) => Some(AggregationScope::KubePublic),
+            (_, NamespacePart::Cluster | NamespacePart::Unset) => None,
+        }
+    }
+
+    /// Returns true if the rule is limited to some clusters or targets, which aggregation cannot express.
+    pub fn is_limited(&self) -> bool {
+        let limits =
+            [&self.constraint_scope, &self.target_namespace, &self.target_cluster, &self.target_project];
+        !self.cluster.is(BindCluster::Unlimit) || limits.iter().any(|limit| !limit.is_empty())
     }
 
     /// Whether a grant here also applies everywhere that one at `other` does.

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use strum::{EnumCount, VariantArray};
 
-use super::{Kind, labels};
+use super::Kind;
 
 /// A kind that rolegate judges. The engine matches on it without a wildcard, so a new one needs its rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumCount, VariantArray)]
@@ -35,6 +35,19 @@ pub struct Registration {
     pub labels: ReadLabels,
     /// The annotations that rules read.
     pub annotations: &'static [&'static str],
+}
+
+impl Registration {
+    /// Creates and updates of `spec` are validated, and they fail closed.
+    pub(crate) const USUAL: Self = Self {
+        judges_deletes: false,
+        is_mutated: false,
+        fails_open: false,
+        has_open_schema: false,
+        content: &["spec"],
+        labels: ReadLabels::Only(&[]),
+        annotations: &[],
+    };
 }
 
 /// The labels of a kind that rules read.
@@ -77,44 +90,6 @@ impl JudgedKind {
     /// The name as a manifest writes it.
     pub fn name(self) -> &'static str {
         self.kind().name()
-    }
-
-    /// Which writes of this kind are judged.
-    pub const fn registration(self) -> Registration {
-        let usual = Registration {
-            judges_deletes: false,
-            is_mutated: false,
-            fails_open: false,
-            has_open_schema: false,
-            content: &["spec"],
-            labels: ReadLabels::Only(&[]),
-            annotations: &[],
-        };
-        match self {
-            Self::RoleTemplate => Registration {
-                judges_deletes: true,
-                is_mutated: true,
-                labels: ReadLabels::Only(&[labels::LEVEL, labels::OFFICIAL]),
-                ..usual
-            },
-            Self::FunctionResource => {
-                Registration { judges_deletes: true, is_mutated: true, has_open_schema: true, ..usual }
-            }
-            Self::MonitorAccessPolicy => Registration { is_mutated: true, ..usual },
-            Self::UserBinding => Registration {
-                labels: ReadLabels::Only(&labels::OF_BINDING),
-                annotations: &[labels::USER],
-                ..usual
-            },
-            Self::MetricSource => usual,
-            // rolegate being down must never block Kubernetes' own RBAC.
-            Self::ClusterRole => Registration {
-                fails_open: true,
-                content: &["rules", "aggregationRule"],
-                labels: ReadLabels::All,
-                ..usual
-            },
-        }
     }
 }
 

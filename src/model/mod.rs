@@ -22,7 +22,10 @@ mod user_binding;
 mod validity;
 mod values;
 
-pub use cluster_role::{BindingBody, ClusterRole, ClusterRoleBinding, ClusterRoleBody, PolicyRule, Targets};
+pub use cluster_role::{
+    BindingBody, ClusterRole, ClusterRoleBinding, ClusterRoleBody, PolicyRule, RuleShapeError, Targets,
+    is_url_pattern,
+};
 pub use decode::{Decode, JsonType, Mismatch, SchemaError};
 pub use document::{Content, Document, MAX_SCHEMA_ERRORS, MAX_VALUES};
 pub use function_resource::{
@@ -41,6 +44,6 @@ pub use role_template::{
     AggregationRule, AggregationScope, CustomRule, Level, Reference, RoleSpec, RoleTemplate, Verb,
 };
 pub use selector::{Expression, LabelSelector, Operator};
-pub use user_binding::{UserBinding, UserBindingSpec};
+pub use user_binding::{BindingPlace, BindingSubject, UserBinding, UserBindingSpec, user_hash};
 pub use validity::{Moment, Validity};
 pub use values::{Choice, Labels, List, Map, ShortList, Spelling, Vocabulary};

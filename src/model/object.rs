@@ -111,11 +111,6 @@ impl<S> Object<S> {
     {
         new.is_well_formed() && self.spec == new.spec && self.schema_errors == new.schema_errors
     }
-
-    /// Whether `new` is the first version that a controller can read, and so the first to grant anything.
-    pub fn is_repaired_by(&self, new: &Self) -> bool {
-        !self.is_well_formed() && new.is_well_formed()
-    }
 }
 
 /// An object of any kind that the catalog holds.

@@ -6,6 +6,9 @@ use serde::{Serialize, Serializer};
 
 use crate::text::{Key, Text};
 
+/// No real key is longer than this. A longer one is cut, because every fault below it holds a copy.
+const LONGEST_NAME: usize = 320;
+
 /// A field path that is being walked. It lives on the stack and costs nothing until a fault is reported there.
 #[derive(Clone, Copy, Debug)]
 pub struct Path<'a> {
@@ -45,7 +48,8 @@ impl Path<'_> {
         if let Some(parent) = self.parent {
             parent.push_steps(steps);
         }
-        steps.extend(self.name.map(|name| Step::Field(name.into())));
+        let cut = |name: &str| name.get(..name.floor_char_boundary(LONGEST_NAME)).unwrap_or_default().into();
+        steps.extend(self.name.map(|name| Step::Field(cut(name))));
         steps.extend(self.index.map(Step::Item));
     }
 }
@@ -153,5 +157,26 @@ impl FieldPath {
             }
         }
         Self(steps.into())
+    }
+}
+
+/// TEMPORARY
+impl From<fmt::Arguments<'_>> for FieldPath {
+    fn from(path: fmt::Arguments<'_>) -> Self {
+        Self::parse(&path.to_string())
+    }
+}
+
+/// TEMPORARY
+impl From<&dyn Display> for FieldPath {
+    fn from(path: &dyn Display) -> Self {
+        Self::parse(&path.to_string())
+    }
+}
+
+/// TEMPORARY
+impl From<&str> for FieldPath {
+    fn from(path: &str) -> Self {
+        Self::parse(path)
     }
 }

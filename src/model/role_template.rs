@@ -26,6 +26,13 @@ record!(closed RoleSpec {
     "aggregationRules" => aggregation_rules,
 });
 
+impl RoleSpec {
+    /// The selectors of every aggregation rule.
+    pub fn selectors(&self) -> impl Iterator<Item = &LabelSelector> {
+        self.aggregation_rules.iter().flat_map(|rule| &rule.selectors)
+    }
+}
+
 /// One of `rules`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reference {
@@ -114,6 +121,13 @@ pub enum Level {
 }
 
 impl Vocabulary for Level {}
+
+impl Level {
+    /// Returns true if `other` is this level or lies within it. A project spans clusters, so neither holds the other.
+    pub fn includes(self, other: Self) -> bool {
+        self == other || self == Self::Platform || other == Self::Namespace
+    }
+}
 
 /// The verbs that a reference takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]

@@ -76,7 +76,6 @@ impl<'a> Comparison<'a> {
             shared.insert(object);
         }
 
-        shared.freeze_rights();
         let mut transitions: Vec<Transition> = Vec::new();
         for changed in rounds {
             let (before, after) =

@@ -11,10 +11,17 @@ use std::ops::ControlFlow;
 use fixedbitset::FixedBitSet;
 use foldhash::{HashMap, HashSet};
 
+use super::gain::spend;
 use super::permission::{Axis, Coverage};
 use super::{Permission, Permissions, Target};
 use crate::budget::Budget;
 use crate::text::Text;
+
+// The fixed part of the cost of each step, to which the sizes of its sets and strings are added.
+const CLASS_COST: usize = 20;
+const LOOKUP_COST: usize = 2;
+const INTERSECTION_COST: usize = 5;
+const PERMISSION_COST: usize = 20;
 
 /// Held rules, indexed by their entries.
 #[derive(Debug, Default)]
@@ -109,11 +116,11 @@ impl Cover<'_> {
             }
             let mut covered_by = FixedBitSet::with_capacity(self.size);
             // Charged by the bytes of the set rather than the time it takes, which bounds memory too.
-            spend(budget, 20 + self.size / 4)?;
+            spend(budget, CLASS_COST + self.size / 4)?;
             for coverage in axis.covering(entry).chain(self.prefixes_of(entry.filter(|_| axis == Axis::Url)))
             {
                 let rules = self.rules_with.get(&(axis, coverage)).map_or(&[][..], Vec::as_slice);
-                spend(budget, 2 + rules.len() / 4 + entry.map_or(0, str::len) / 64)?;
+                spend(budget, LOOKUP_COST + rules.len() / 4 + entry.map_or(0, str::len) / 64)?;
                 covered_by.extend(rules.iter().copied());
                 if let Some(many) = self.common.get(&(axis, coverage)) {
                     spend(budget, self.size / 256)?;
@@ -162,7 +169,7 @@ fn find_gaps<'c, 'w>(
     }
     let mut left = candidates.clone();
     axis.iter().try_for_each(|class| {
-        spend(budget, 5 + candidates.len() / 512)?;
+        spend(budget, INTERSECTION_COST + candidates.len() / 512)?;
         left.clone_from(candidates);
         left.intersect_with(&class.covered_by);
         chosen.push(class);
@@ -180,7 +187,10 @@ fn spell_out<'w>(
     found: &mut Found<'_>,
 ) -> ControlFlow<()> {
     let Some((class, later)) = classes.split_first() else {
-        spend(budget, 20 + entries.iter().flatten().map(|entry| entry.len() / 16).sum::<usize>())?;
+        spend(
+            budget,
+            PERMISSION_COST + entries.iter().flatten().map(|entry| entry.len() / 16).sum::<usize>(),
+        )?;
         return found(entries);
     };
     class.entries.iter().try_for_each(|entry| {
@@ -189,8 +199,4 @@ fn spell_out<'w>(
         entries.pop();
         flow
     })
-}
-
-fn spend(budget: &Budget, steps: usize) -> ControlFlow<()> {
-    if budget.spend(steps) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
 }

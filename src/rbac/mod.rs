@@ -1,14 +1,25 @@
 //! Kubernetes' RBAC semantics, and the one resolver from a RoleTemplate to what it grants.
 
 mod cover;
+mod gain;
+mod grant;
 mod permission;
 mod resolve;
 mod select;
+mod target;
 
 pub use cover::{Cover, Selection};
+pub(crate) use gain::wider_selectors;
+pub use gain::{Gain, gain};
+pub use grant::{Defects, Entry, Grant, Place, Through};
 pub use permission::{Permission, Target};
-pub use resolve::{Grant, Place, Resolution, Source, resolve};
+pub use resolve::{Resolution, resolve};
 pub use select::{Term, select, terms};
+pub(crate) use select::{
+    is_valid_selector, select_through_aggregation, selecting_roles, selector_errors, selector_query,
+};
+pub(crate) use target::parent_resource;
+pub use target::{UnknownResource, intended_verb, parse_target, spell_target};
 
 use crate::catalog::Catalog;
 use crate::model::{PolicyRule, Targets, User};
@@ -31,7 +42,6 @@ impl<'a> From<&'a PolicyRule> for Permissions<'a> {
 
 /// The rules that `user` holds cluster-wide. A binding to a missing role grants nothing.
 pub fn held_by<'a>(user: &User, catalog: &'a Catalog) -> Vec<Permissions<'a>> {
-    let catalog = catalog.rights();
     let (Some(bindings), Some(roles)) = (catalog.cluster_role_bindings(), catalog.cluster_roles()) else {
         return Vec::new();
     };

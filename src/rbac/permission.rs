@@ -1,6 +1,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Permissions;
+use crate::model::{PolicyRule, Targets};
 use crate::text::{Quoted, Text};
 
 /// One verb on one target: the unit that Kubernetes compares rules in.
@@ -33,6 +34,21 @@ impl Permission {
     pub fn on(verb: &str, group: &str, resource: &str) -> Self {
         let target = Target::Resource { group: group.into(), resource: resource.into(), name: None };
         Self { target, verb: verb.into() }
+    }
+}
+
+impl From<Permission> for PolicyRule {
+    fn from(Permission { target, verb }: Permission) -> Self {
+        let targets = match target {
+            Target::Url(url) => Targets { urls: [url].into(), ..Targets::default() },
+            Target::Resource { group, resource, name } => Targets {
+                groups: [group].into(),
+                resources: [resource].into(),
+                names: name.into_iter().collect(),
+                ..Targets::default()
+            },
+        };
+        Self { targets, verbs: [verb].into() }
     }
 }
 
@@ -109,6 +125,32 @@ pub(super) enum Coverage<'a> {
 }
 
 impl Permissions<'_> {
+    /// Returns true if the rule has `verb`, by name or through `*`.
+    pub fn has_verb(self, verb: &str) -> bool {
+        self.verbs.iter().any(|held| held == "*" || held == verb)
+    }
+
+    /// Returns true if the rule is about any object of `resource` in `group`. Either side may have wildcards.
+    pub fn touches_resource(self, group: &str, resource: &str) -> bool {
+        let covers = |wide: &str, narrow| {
+            Axis::Resource.covering(Some(narrow)).any(|it| it == Axis::Resource.held(wide))
+        };
+        self.targets.groups.iter().any(|held| held == group || held == "*" || group == "*")
+            && self.targets.resources.iter().any(|held| covers(held, resource) || covers(resource, held))
+    }
+
+    /// Returns true if the rule is about any part of `target`, whatever the verbs and the names of objects.
+    pub fn touches(self, target: &Target) -> bool {
+        let covers = |wide: &str, narrow: &str| match Axis::Url.held(wide) {
+            Coverage::Prefix(prefix) => narrow.starts_with(prefix),
+            _ => wide == narrow,
+        };
+        match target {
+            Target::Resource { group, resource, .. } => self.touches_resource(group, resource),
+            Target::Url(url) => self.targets.urls.iter().any(|held| covers(held, url) || covers(url, held)),
+        }
+    }
+
     /// Whether this one rule covers `wanted`. To ask about many, build a [`super::Cover`].
     pub fn allows(self, wanted: &Permission) -> bool {
         let covers = |axis: Axis, wanted: Option<&str>| {

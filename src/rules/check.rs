@@ -4,61 +4,32 @@ use std::fmt::Display;
 
 use strum::EnumCount;
 
-use super::extent::Entries;
-use super::{Action, Extent, LiveQuery, Lookup, Rule, Settings};
+use super::{Action, Fault, LiveQuery, Lookup, Rule, Settings, Severity};
 use crate::budget::Budget;
 use crate::catalog::{Catalog, State};
-use crate::model::{Choice, Moment, Vocabulary};
+use crate::model::{Choice, FieldPath, Moment, Path, Vocabulary};
 use crate::text::{Dictionary, Listed, Quoted, Suggestion, Text};
 
-/// Findings of one rule that are spelt out. Further ones are only counted.
-const LISTED_FINDINGS: usize = 2_000;
-/// Findings of one rule that get a "did you mean". An answer shows fewer still.
+/// The faults of one rule that get a message. Further ones are judged like the others, but an answer only counts them.
+const LISTED_FAULTS: usize = 2_000;
+/// The faults of one rule that get a "did you mean".
 const SUGGESTIONS: usize = 20;
+/// The cost of a fault, apart from its text. It is far above the time that one takes, so that it bounds their memory.
+const FAULT_COST: usize = 80;
+const BYTES_PER_STEP: usize = 4;
 
-/// One fault.
-#[derive(Clone, Debug)]
-pub struct Fault {
-    /// The rule that it breaks.
-    pub rule: Rule,
-    /// The field, such as `spec.rules[3].verbs[1]`.
-    pub path: String,
-    /// What is wrong and how to mend it. It names no position, as entries move.
-    pub message: String,
-    /// What makes it the same fault in an older version of the object, where the message does not.
-    pub identity: Option<String>,
-    /// How much it is about.
-    pub extent: Extent,
-    /// How it departs from its rule's usual action.
-    pub severity: Severity,
-    /// What must be confirmed before it may deny.
-    pub basis: Vec<LiveQuery>,
-}
-
-/// How a finding departs from its rule's usual action.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Severity {
-    /// It does not.
-    Usual,
-    /// It has this action, unless the rule is configured.
-    ByDefault(Action),
-    /// It is harmless where it stands, so it never denies.
-    Harmless,
-}
-
-/// A rule may have missed something, because the catalog is known to be out of date.
-#[derive(Clone, Debug)]
-pub struct Doubt {
-    /// The rule.
+/// A rule may have missed something, because the catalog may be out of date.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Doubt {
     pub rule: Rule,
     /// What would settle it.
     pub lookup: Lookup,
-    /// Whether the last known state may stand in if the API server is away.
+    /// Whether the last known state may be used if the API server does not answer.
     pub is_tolerable: bool,
 }
 
-/// The run of the rules over one object.
-pub struct Check<'a> {
+/// One run of the rules over one object.
+pub(crate) struct Check<'a> {
     /// What is forbidden, built-in and turned off.
     pub settings: &'a Settings,
     /// The other objects.
@@ -67,61 +38,89 @@ pub struct Check<'a> {
     pub now: Moment,
     /// The work that is left.
     pub budget: &'a Budget,
+    /// The name of the object that an unprivileged requester is writing, while its dependents are checked.
+    pub untrusted: Option<&'a str>,
     /// What was found.
     pub faults: Vec<Fault>,
     /// What may have been missed.
     pub doubts: Vec<Doubt>,
-    counts: [usize; Rule::COUNT],
+    counts: [u32; Rule::COUNT],
 }
 
 impl<'a> Check<'a> {
     /// A run that has found nothing yet.
     pub fn new(settings: &'a Settings, catalog: &'a Catalog, now: Moment, budget: &'a Budget) -> Self {
-        Self { settings, catalog, now, budget, faults: Vec::new(), doubts: Vec::new(), counts: [0; _] }
+        let (faults, doubts) = (Vec::new(), Vec::new());
+        Self { settings, catalog, now, budget, untrusted: None, faults, doubts, counts: [0; _] }
     }
 
-    /// Whether every rule ran to its end, and none found or doubted anything.
+    /// Returns true if every rule ran to its end, and none found or doubted anything.
     pub fn is_clean(&self) -> bool {
         self.faults.is_empty() && self.doubts.is_empty() && !self.budget.is_exhausted()
     }
 
-    /// How many findings of `rule` were counted but not spelt out.
-    pub fn unlisted(&self, rule: Rule) -> usize {
-        self.count(rule).saturating_sub(LISTED_FINDINGS)
-    }
-
-    /// Reports a fault. Path and message become text only if it is going to be listed.
-    pub fn report(&mut self, rule: Rule, path: impl Display, message: impl Display) -> Reported<'_> {
-        if !self.runs(rule) {
-            return Reported(None);
+    /// Reports a fault. If an update could swap one bad value for another, name the value with [`Reported::about`].
+    pub fn report(&mut self, rule: Rule, path: impl Into<FieldPath>, message: impl Display) -> Reported<'_> {
+        let budget = self.budget;
+        if !self.runs(rule) || budget.is_exhausted() && rule != Rule::LimitExceeded {
+            return Reported { fault: None, budget };
         }
         if let Some(count) = self.counts.get_mut(rule as usize) {
             *count += 1;
         }
-        if self.unlisted(rule) > 0 {
-            return Reported(None);
-        }
-        Reported(Some(self.faults.push_mut(Fault {
+        let path = path.into();
+        let _ = budget.spend(FAULT_COST + path.fields().map(Text::len).sum::<usize>() / BYTES_PER_STEP);
+        let message = (self.count(rule) <= LISTED_FAULTS).then(|| message.to_string());
+        let (about, basis) = (Vec::new(), Vec::new());
+        let fault = Fault {
             rule,
-            path: path.to_string(),
-            message: message.to_string(),
-            identity: None,
-            extent: Extent::Once(Entries::All),
+            path,
+            message,
+            about,
+            is_anywhere: false,
+            may_repeat: false,
             severity: Severity::Usual,
-            basis: Vec::new(),
-        })))
+            basis,
+        };
+        Reported { fault: Some(self.faults.push_mut(fault)), budget }
     }
 
     fn count(&self, rule: Rule) -> usize {
-        self.counts.get(rule as usize).copied().unwrap_or_default()
+        self.counts.get(rule as usize).map_or(0, |count| *count as usize)
     }
 
-    /// Whether `rule` is on. Only costly rules need to ask.
-    pub(super) fn runs(&self, rule: Rule) -> bool {
+    /// Returns true if `rule` is on. Only costly rules need to ask.
+    pub fn runs(&self, rule: Rule) -> bool {
         self.settings.action(rule) != Action::Off
     }
 
-    /// The word to suggest in the next finding of `rule`, unless it has had its share.
+    /// Runs a rule whose cost depends on other objects, on a budget of its own.
+    ///
+    /// If that runs out, a rule that only warns says at `path` that it was cut short, and the write goes ahead.
+    pub fn aside(&mut self, rule: Rule, path: Path<'_>, work: impl FnOnce(&mut Check<'_>)) {
+        if !self.runs(rule) {
+            return;
+        }
+        let is_cut_short = self.budget.aside(Budget::REVIEW, |budget| {
+            let mut own = Check {
+                untrusted: self.untrusted,
+                ..Check::new(self.settings, self.catalog, self.now, budget)
+            };
+            work(&mut own);
+            self.faults.append(&mut own.faults);
+            own.doubts.into_iter().for_each(|doubt| self.add_doubt(doubt));
+            budget.is_exhausted()
+        });
+        if is_cut_short && self.settings.action(rule) == Action::Deny {
+            self.budget.exhaust();
+        } else if is_cut_short {
+            let message = "this rule was cut short, because comparing with the other objects takes too much work; \
+                           it may have missed something";
+            self.report(rule, path, message).severity(Severity::Harmless);
+        }
+    }
+
+    /// The word to suggest in the next fault of `rule`. Only the first few faults get one.
     pub(super) fn suggest<'d>(&self, rule: Rule, words: &'d Dictionary, written: &str) -> Suggestion<'d> {
         if self.count(rule) < SUGGESTIONS { words.nearest(written) } else { Suggestion(None) }
     }
@@ -130,67 +129,88 @@ impl<'a> Check<'a> {
     pub(super) fn require_known<T: Vocabulary>(
         &mut self,
         rule: Rule,
-        path: impl Display,
+        path: impl Into<FieldPath>,
         what: &str,
         choice: &Choice<T>,
     ) {
         let Choice::Other(written) = choice else { return };
         let words = Listed::first(usize::MAX, T::VARIANTS.iter().map(|word| Quoted(word)));
         let message = format_args!("{} is not a valid {what}; use one of {words}", Quoted(written));
-        self.report(rule, path, message);
+        self.report(rule, path, message).about(written);
     }
 
     /// Notes that finding nothing under `rule` depends on the objects of `lookup`.
+    ///
+    /// If their watch is down, they are read live, and the write is denied if that fails.
     pub(super) fn relies_on(&mut self, rule: Rule, lookup: Lookup) {
-        self.doubt(rule, lookup, false);
+        if matches!(self.catalog.state(lookup.kind), State::Loading | State::Stale) {
+            self.must_confirm(rule, lookup);
+        }
     }
 
-    /// As [`Self::relies_on`], where other rules keep the objects from going bad unseen.
+    /// Like [`Self::relies_on`], but if the live read fails, the last copy that was seen is used.
     pub(super) fn prefers_fresh(&mut self, rule: Rule, lookup: Lookup) {
-        let has_been_loaded = self.catalog.state(lookup.kind) == State::Stale;
-        self.doubt(rule, lookup, has_been_loaded);
+        match self.catalog.state(lookup.kind) {
+            State::Stale => self.add_doubt(Doubt { rule, lookup, is_tolerable: true }),
+            _ => self.relies_on(rule, lookup),
+        }
     }
 
-    fn doubt(&mut self, rule: Rule, lookup: Lookup, is_tolerable: bool) {
-        let is_new = || !self.doubts.iter().any(|doubt| doubt.rule == rule && doubt.lookup == lookup);
-        if matches!(self.catalog.state(lookup.kind), State::Loading | State::Stale) && is_new() {
-            self.doubts.push(Doubt { rule, lookup, is_tolerable });
+    /// Like [`Self::relies_on`], but even a healthy watch is not trusted, because it can be a moment behind.
+    pub(super) fn must_confirm(&mut self, rule: Rule, lookup: Lookup) {
+        if self.catalog.is_cache() {
+            self.add_doubt(Doubt { rule, lookup, is_tolerable: false });
+        }
+    }
+
+    pub fn add_doubt(&mut self, doubt: Doubt) {
+        if self.budget.spend(self.doubts.len()) && !self.doubts.contains(&doubt) {
+            self.doubts.push(doubt);
         }
     }
 }
 
-/// The finding that was just reported, to say more about.
-pub struct Reported<'a>(Option<&'a mut Fault>);
+/// The fault that was just reported, to say more about it.
+pub(crate) struct Reported<'a> {
+    fault: Option<&'a mut Fault>,
+    budget: &'a Budget,
+}
 
 impl Reported<'_> {
     fn with(mut self, change: impl FnOnce(&mut Fault)) -> Self {
-        if let Some(finding) = &mut self.0 {
-            change(finding);
+        if let Some(fault) = &mut self.fault {
+            change(fault);
         }
         self
     }
 
-    pub(super) fn identified_by(self, identity: impl Display) -> Self {
-        self.with(|finding| finding.identity = Some(identity.to_string()))
+    /// Adds `value` to the fault's key, so that only a stored fault about the same value excuses it.
+    pub(super) fn about(self, value: &str) -> Self {
+        let is_affordable = self.budget.spend(1 + value.len() / BYTES_PER_STEP);
+        self.with(|fault| fault.about.extend(is_affordable.then(|| value.into())))
     }
 
-    pub(super) fn granting<const N: usize>(
-        self,
-        verbs: &[Text],
-        targets: impl FnOnce() -> [Entries; N],
-    ) -> Self {
-        self.spanning(|| Extent::Grant { verbs: Entries::of(verbs), targets: targets().into() })
+    /// Lets one stored fault excuse any number of these, as long as nothing is gained through them.
+    pub(super) fn may_repeat(self) -> Self {
+        self.with(|fault| fault.may_repeat = true)
     }
 
-    pub(super) fn spanning(self, extent: impl FnOnce() -> Extent) -> Self {
-        self.with(|finding| finding.extent = extent())
+    /// Marks a fault of the whole object, whose path only points at the first of its causes.
+    pub(super) fn anywhere(self) -> Self {
+        self.with(|fault| fault.is_anywhere = true)
     }
 
     pub(super) fn severity(self, severity: Severity) -> Self {
-        self.with(|finding| finding.severity = severity)
+        self.with(|fault| fault.severity = severity)
     }
 
-    pub(super) fn resting_on(self, questions: impl IntoIterator<Item: Into<LiveQuery>>) -> Self {
-        self.with(|finding| finding.basis.extend(questions.into_iter().map(Into::into)))
+    /// Names what the API server must confirm before the fault may deny.
+    pub fn resting_on(self, queries: impl IntoIterator<Item: Into<LiveQuery>>) -> Self {
+        self.with(|fault| fault.basis.extend(queries.into_iter().map(Into::into)))
+    }
+
+    /// TEMPORARY: use `about`.
+    pub(super) fn identified_by(self, identity: impl Display) -> Self {
+        self.about(&identity.to_string())
     }
 }

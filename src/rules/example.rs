@@ -1,4 +1,4 @@
-//! A failing and a mended example of each rule. A test runs them all.
+//! A failing and a fixed example of each rule. A test runs them all.
 
 use std::collections::BTreeMap;
 
@@ -7,10 +7,11 @@ use serde::Deserialize;
 use super::Rule;
 use crate::model::Kind;
 
-const FILES: [&str; 4] = [
+const FILES: [&str; 5] = [
     include_str!("examples.yaml"),
     include_str!("role/examples.yaml"),
     include_str!("function/examples.yaml"),
+    include_str!("binding/examples.yaml"),
     include_str!("policy/examples.yaml"),
 ];
 
@@ -18,7 +19,7 @@ const FILES: [&str; 4] = [
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Example {
-    /// Both versions in one text: a line that ends in `# failing` or `# mended` is in that one only.
+    /// Both versions in one text: a line that ends in `# failing` or `# fixed` is in that one only.
     manifests: String,
     /// Who makes the change, if not an administrator.
     pub user: Option<String>,
@@ -27,6 +28,9 @@ pub struct Example {
     /// Whether the object is deleted rather than created.
     #[serde(default)]
     pub deleted: bool,
+    /// Whether the second object is the stored version of the first, which makes the change an update.
+    #[serde(default)]
+    pub updated: bool,
     /// Whether the API server fails to answer rolegate.
     #[serde(default)]
     pub api_server_away: bool,
@@ -38,7 +42,7 @@ pub enum Version {
     /// It breaks the rule, and no other.
     Failing,
     /// It breaks none.
-    Mended,
+    Fixed,
 }
 
 impl Rule {
@@ -55,9 +59,7 @@ impl Example {
         let mut text = String::new();
         for line in self.manifests.lines() {
             let line = match (line.rsplit_once(" # "), version) {
-                (Some((line, "failing")), Version::Failing) | (Some((line, "mended")), Version::Mended) => {
-                    line
-                }
+                (Some((line, "failing")), Version::Failing) | (Some((line, "fixed")), Version::Fixed) => line,
                 (Some(_), _) => continue,
                 (None, _) => line,
             };
@@ -73,7 +75,10 @@ impl Example {
     pub fn circumstances(&self) -> String {
         let sentences = [
             self.deleted.then(|| "The first object is being deleted.".to_owned()),
-            self.manifests.contains("\n---").then(|| "The second object is already stored.".to_owned()),
+            self.updated.then(|| "The first object is an update of the second.".to_owned()),
+            self.manifests
+                .contains("\n---")
+                .then(|| "The objects after the first are already stored.".to_owned()),
             self.user.as_ref().map(|user| format!("The requester is `{user}`, who can only read workloads.")),
             self.config.as_ref().map(|config| format!("The config file says `{config}`.")),
             self.api_server_away.then(|| "The API server does not answer rolegate.".to_owned()),

@@ -5,7 +5,7 @@ malformed-object:
     spec:
       rules:
         - {functionResourceRef: apps-workloads, verbs: get} # failing
-        - {functionResourceRef: apps-workloads, verbs: [get]} # mended
+        - {functionResourceRef: apps-workloads, verbs: [get]} # fixed
 
 limit-exceeded:
   manifests: |
@@ -25,7 +25,7 @@ limit-exceeded:
                     names:
                       allowed: [web]
                       denied: ['(\pL{30}\pN{30}){30}(\pL{30}\pN{30}){30}*'] # failing
-                      denied: ['debug-*'] # mended
+                      denied: ['debug-*'] # fixed
 
 check-unavailable:
   user: team-lead
@@ -36,7 +36,7 @@ check-unavailable:
     spec:
       rules:
         - {functionResourceRef: apps-settings, verbs: [update]} # failing
-        - {functionResourceRef: apps-workloads, verbs: [get]} # mended
+        - {functionResourceRef: apps-workloads, verbs: [get]} # fixed
 
 unknown-field:
   manifests: |
@@ -45,7 +45,7 @@ unknown-field:
     spec:
       customRules:
         - {apiGroups: [""], resources: [configmaps], resourceName: [web], verbs: [get]} # failing
-        - {apiGroups: [""], resources: [configmaps], resourceNames: [web], verbs: [get]} # mended
+        - {apiGroups: [""], resources: [configmaps], resourceNames: [web], verbs: [get]} # fixed
 
 legacy-spelling:
   manifests: |
@@ -54,4 +54,4 @@ legacy-spelling:
     spec:
       customRules:
         - {apiGroup: apps, resources: [deployments], verbs: [get]} # failing
-        - {apiGroups: [apps], resources: [deployments], verbs: [get]} # mended
+        - {apiGroups: [apps], resources: [deployments], verbs: [get]} # fixed

@@ -1,80 +1,36 @@
-//! What is wrong with one object: a folder a kind, a file a concern.
+//! What is wrong with an object or with a write. Each kind has a folder, and implements [`Judged`] there.
 //!
-//! Rules only report. What a finding leads to (a denial, a warning, nothing) is the engine's to decide.
+//! Rules only report a [`Fault`]. The engine decides whether it leads to a denial, a warning or nothing.
 
+mod access_ban;
+mod binding;
 mod check;
+mod cluster_role;
+pub(crate) mod config_fields;
 mod example;
-mod extent;
+mod fault;
 mod function;
+mod judged;
+mod live_query;
+mod permission_ban;
 mod policy;
-mod question;
 mod registry;
 mod requester;
 mod role;
 mod schema;
 mod settings;
+mod source;
 
-use foldhash::HashSet;
-
-pub use check::{Check, Doubt, Fault, Severity};
+pub(crate) use access_ban::AccessBan;
+pub(crate) use check::{Check, Doubt};
 pub use example::{Example, Version};
-pub use extent::{Entries, Extent};
-pub use policy::{MAX_PATTERN_BYTES, report_rewrite};
-pub use question::{LiveQuery, Lookup, Scope};
+pub(crate) use fault::{Fault, FaultKey, Severity};
+pub(crate) use judged::{Comparison, Judged, Write, check_object, for_kind};
+pub use live_query::{LiveQuery, Lookup, Scope};
+pub use permission_ban::PermissionBan;
+pub use policy::MAX_PATTERN_BYTES;
+pub(crate) use policy::report_rewrite;
 pub use registry::{Action, Needs, Rule};
-pub use requester::{Requester, RightsAnswers};
-pub use role::intended_verb;
-pub use settings::{AcpVersion, Settings};
-
-use crate::model::{Content, Metadata, Object};
-
-/// The content of a kind that has rules.
-pub trait Judged: Content {
-    /// Reports what is wrong with `object` whoever writes it.
-    fn check(object: &Object<Self>, check: &mut Check<'_>);
-
-    /// Reports what is wrong with deleting `object` whoever does it.
-    fn check_deletion(_object: &Object<Self>, _check: &mut Check<'_>) {}
-
-    /// Reports what an unprivileged requester may not do in going from `old` to `new`.
-    fn check_rights(
-        _old: Option<&Object<Self>>,
-        _new: Option<&Object<Self>>,
-        _requester: &Requester<'_>,
-        _check: &mut Check<'_>,
-    ) {
-    }
-
-    /// Whether two versions of an object agree in the labels that rules read, an absent one being its default.
-    fn labels_agree(_old: &Metadata, _new: &Metadata, _settings: &Settings) -> bool {
-        true
-    }
-
-    /// Whether an update widens every fault at once, so that none is inherited.
-    fn widens(_old: &Object<Self>, _new: &Object<Self>, _settings: &Settings) -> bool {
-        false
-    }
-}
-
-/// Reports everything that is wrong with `object` whoever writes it.
-pub fn check_object<S: Judged>(object: &Object<S>, check: &mut Check<'_>) {
-    if schema::check(S::KIND, &object.schema_errors, check).is_continue() {
-        S::check(object, check);
-        set_apart_dead_grants(&mut check.faults);
-    }
-}
-
-/// An entry that is malformed grants nothing yet, so the update that repairs it introduces its grant.
-fn set_apart_dead_grants(findings: &mut [Fault]) {
-    let defects =
-        findings.iter().filter(|it| matches!(it.rule, Rule::MalformedObject | Rule::InvalidSelector));
-    let dead: HashSet<String> = defects.flat_map(|it| ancestors(&it.path)).map(String::from).collect();
-    for grant in findings.iter_mut().filter(|it| it.rule == Rule::WildcardGrant && dead.contains(&it.path)) {
-        grant.identity.get_or_insert_default().insert_str(0, "dead ");
-    }
-}
-
-/// A finding's `path` and every path above it.
-pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices(['.', '[']).filter_map(|(end, _)| path.get(..end)).chain([path])
-}
+pub(crate) use requester::{Requester, RightsAnswers};
+pub(crate) use role::{NAMED_ROLES, report_widened};
+pub use settings::{AcpVersion, DEFAULT_FORBIDDEN, Settings};

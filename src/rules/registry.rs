@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumCount, EnumMessage, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
 use crate::model::Kind;
+use crate::text::{Dictionary, Quoted};
 
 /// What a finding leads to.
 #[derive(
@@ -43,6 +44,11 @@ const ANY: &[Kind] = &[
 const ROLE: &[Kind] = &[Kind::RoleTemplate];
 const FUNCTION: &[Kind] = &[Kind::FunctionResource];
 const ACP: &[Kind] = &[Kind::RoleTemplate, Kind::FunctionResource];
+const BINDING: &[Kind] = &[Kind::UserBinding];
+const REFERRING: &[Kind] = &[Kind::RoleTemplate, Kind::UserBinding];
+const GRANTING: &[Kind] = &[Kind::RoleTemplate, Kind::FunctionResource, Kind::UserBinding];
+const SELECTED: &[Kind] = &[Kind::FunctionResource, Kind::ClusterRole];
+const EXPOSING: &[Kind] = &[Kind::RoleTemplate, Kind::MetricSource];
 const POLICY: &[Kind] = &[Kind::MonitorAccessPolicy];
 
 macro_rules! rules {
@@ -89,16 +95,22 @@ rules! {
     LegacySpelling: Warn, ANY, Nothing;
 
     /// A custom role refers to a forbidden FunctionResource.
-    /// That is one of `forbiddenFunctionResources`, with any verbs, or `*`, which includes them.
+    /// `acp-namespace-resource-manage` is always forbidden, and `forbiddenFunctionResources` adds more names. The
+    /// verbs make no difference. The reference `*` is forbidden too, because it includes them.
     ForbiddenReference: Deny, ROLE, Nothing;
     /// `rules` and `aggregationRules` both have entries.
     /// ACP takes one or the other. `rules: []` is fine, and `customRules` go with either.
     RulesAggregationConflict: Deny, ROLE, Nothing;
     /// The forbidden grant, resource `*` in group `*` with no `resourceNames`, is reached another way.
     /// A custom role may not have it in `customRules` nor, given a catalog, through another FunctionResource or a
-    /// selected ClusterRole such as `cluster-admin`. No FunctionResource but the forbidden ones may hold it.
+    /// selected ClusterRole such as `cluster-admin`. Only the FunctionResource
+    /// `acp-namespace-resource-manage` may hold it.
     /// `resourceNames: [""]` counts as none, since Kubernetes matches it with every list, watch and create.
     WildcardGrant: Deny, ACP, Nothing;
+    /// A custom role grants something that `forbiddenPermissions` bans.
+    /// Every method and every wildcard counts, with or without `resourceNames`. Seeing through references and
+    /// selectors needs a catalog.
+    ForbiddenPermission: Deny, ROLE, Nothing;
     /// The level label is missing or unknown.
     /// `auth.cpaas.io/roletemplate.level` takes `platform`, `cluster`, `project` or `namespace`.
     InvalidLevel: Deny, ROLE, Nothing;
@@ -111,13 +123,16 @@ rules! {
     /// A verb in `customRules` is not one that Kubernetes uses.
     /// Add-ons do invent verbs, so this only warns.
     UnusualVerb: Warn, ROLE, Nothing;
-    /// A custom role grants something that leads to more rights.
-    /// That is `escalate`, `bind` or `impersonate`, or resource `*` in the core or RBAC group, in `customRules`;
-    /// or a selected ClusterRole that grants everything and that the platform labels `rbac.cpaas.io/aggregate-to-*`.
-    DangerousPermission: Warn, ROLE, Nothing;
+    /// A custom role grants something that leads to more rights, or a MetricSource reads the data of Secrets.
+    /// A role is judged by its effect, through all three methods, and `*` includes every verb. These count:
+    /// `escalate`, `bind` and `impersonate`; writing UserBindings, RoleTemplates, FunctionResources, RBAC bindings
+    /// or webhook configurations; creating `serviceaccounts/token`; `nodes/proxy`; resource `*` in the core or
+    /// the RBAC group; and a selected ClusterRole that grants everything and has a label
+    /// `rbac.cpaas.io/aggregate-to-*`. A role gets one finding, which lists the causes.
+    DangerousPermission: Warn, EXPOSING, Nothing;
     /// An entry of `customRules` is not a rule that Kubernetes would take.
     /// It needs either `resources` with a group, or `nonResourceURLs` that are `*` or start with `/` and have
-    /// `*` only last. Groups beside URLs are fine: ACP's schema demands them.
+    /// `*` only last. ACP's schema demands a group beside URLs too, so a rule that lacks one earns a warning.
     InvalidCustomRule: Deny, ROLE, Nothing;
     /// An aggregation rule's `scope` is unknown.
     /// It takes `cluster`, `project-ns`, `business-ns`, `system-ns` or `kube-public`.
@@ -131,9 +146,10 @@ rules! {
     SelectorMatchesNothing: Warn, ROLE, Catalog;
     /// A selector asks for the ClusterRoles of one scope under another `scope`.
     ScopeLabelMismatch: Warn, ROLE, Nothing;
-    /// No FunctionResource has the name that a role refers to.
-    /// It only warns, so that a role and its new FunctionResource apply together in any order.
-    UnknownReference: Warn, ROLE, Catalog;
+    /// A custom role names a FunctionResource, or a UserBinding names a role, that does not exist.
+    /// It only warns, so that objects which belong together can be applied in any order. It is silent for built-in
+    /// roles and for a reference that is forbidden anyway.
+    UnknownReference: Warn, REFERRING, Catalog;
     /// One FunctionResource is listed twice.
     DuplicateReference: Warn, ROLE, Nothing;
     /// A custom role with only `get`, `list` and `watch` can read Secrets.
@@ -153,14 +169,30 @@ rules! {
     /// An unprivileged requester creates, changes or deletes a built-in role, or labels any role as official.
     BuiltInProtected: Deny, ROLE, Rights;
     /// An unprivileged requester grants more than they hold cluster-wide.
-    /// In a role: a new permission, a new or wider reference that cannot be resolved, or a new or changed
-    /// selector, which can match roles to come. A change of level adds everything anew. In a FunctionResource:
-    /// anything new or bound elsewhere needs the verb `*`, as any role may refer to it with `*`.
-    PrivilegeEscalation: Deny, ACP, Rights;
+    /// In a role, they may not add a permission that they lack, a reference that cannot be resolved, or a wider
+    /// selector. A change of level adds everything again. To change or delete a FunctionResource, they need the
+    /// verb `*` on all that it holds before and after, and they may not delete one that a role refers to. In a
+    /// UserBinding, they may add a role, a subject or a place only if they may `bind` the role, if they hold all
+    /// that it grants, or if one of their own UserBindings lets them hand it out in that place. For a GitOps account,
+    /// add an exemption from this rule.
+    PrivilegeEscalation: Deny, GRANTING, Rights;
     /// What is being deleted is still in use.
     /// That is a role that UserBindings name, or a FunctionResource that roles name. It only warns, because Flux
     /// forgets an object whose deletion was denied.
     StillReferenced: Warn, ACP, Catalog;
+
+    /// An update of a FunctionResource or a ClusterRole gives custom roles new permissions.
+    /// The message names the first ten roles. `rolegate diff` lists what each one gains.
+    WidensRoles: Warn, SELECTED, Catalog;
+
+    /// A UserBinding does not say clearly which role it gives to whom.
+    /// It names no role or no subject; its level, its `scope` or the kind of a subject is unknown; or its label and
+    /// its `spec` name different roles. A `spec` is never required.
+    InvalidUserBinding: Deny, BINDING, Nothing;
+    /// The parts of a UserBinding do not agree.
+    /// A location that its level needs is missing, which means everywhere; its level is not the level of its role; or
+    /// the label `auth.cpaas.io/user.email` is not the MD5 of the annotation of the same name.
+    InconsistentBinding: Warn, BINDING, Nothing;
 
     /// `bindScope`, `bindCluster` or `bindNamespacePart` is outside its values.
     InvalidBinding: Deny, FUNCTION, Nothing;
@@ -218,11 +250,24 @@ rules! {
     /// It is reported at equal priority, where either may win, and where the Deny is higher. Only policies of one
     /// namespace are compared, as ClusterPulse reads only one.
     PolicyConflict: Warn, POLICY, Catalog;
+    /// A policy filters a type, but shows aggregations that count the hidden resources too.
+    /// That happens when the type's MetricSource sets `filterAggregations: false`.
+    UnfilteredAggregations: Warn, POLICY, Catalog;
+    /// After this write, someone could see what `forbiddenAccess` bans for them.
+    ForbiddenAccess: Deny, POLICY, Nothing;
     /// `resources` is the map of ClusterPulse 0.x, not a list.
     LegacyResources: Warn, POLICY, Nothing;
 }
 
 impl Rule {
+    /// The rule with this id, or a message that suggests one.
+    pub fn named(id: &str) -> Result<Self, String> {
+        id.parse().map_err(|_| {
+            let ids: Dictionary = <Self as VariantNames>::VARIANTS.iter().copied().collect();
+            format!("{} is not a rule{}", Quoted(id), ids.nearest(id).or("`rolegate rules` lists them"))
+        })
+    }
+
     /// The id, such as `forbidden-reference`.
     pub fn id(self) -> &'static str {
         self.into()

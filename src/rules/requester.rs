@@ -5,125 +5,160 @@ use std::ops::ControlFlow;
 
 use foldhash::{HashMap, HashSet};
 
+use super::check::Reported;
 use super::{Check, LiveQuery, Lookup, Rule};
-use crate::budget::weight;
+use crate::budget::Budget;
 use crate::catalog::{Catalog, State};
-use crate::model::{Kind, User};
-use crate::rbac::{self, Cover, Permission, Permissions, Place};
+use crate::model::{FieldPath, Kind, User};
+use crate::rbac::{self, Gain, Grant, Permission, Permissions, Resolution, Through};
 use crate::text::{Listed, Quoted};
 
-/// Missing permissions put to the API server at a time. By the next round the catalog may have caught up.
-const ASKED_AT_ONCE: usize = 64;
+/// The missing permissions that are put to the API server in one round. By the next, the catalog may have caught up.
+const ASKED_AT_ONCE: usize = 1024;
+/// The missing permissions that the webhook's answer names.
 const SHOWN: usize = 5;
 
 /// What the API server has said about the requester's permissions.
-pub type RightsAnswers = HashMap<Permission, bool>;
+pub(crate) type RightsAnswers = HashMap<Permission, bool>;
 
 /// A requester who is not known to be privileged.
-pub struct Requester<'a> {
-    user: &'a User,
+pub(crate) struct Requester<'a> {
+    pub user: &'a User,
+    /// The catalog that their rights are read from. It is the state before the change, which cannot vouch for itself.
+    pub catalog: &'a Catalog,
+    /// Whether a message lists every missing permission. The webhook's answer has no room for that.
+    pub wants_full_lists: bool,
     held: Vec<Permissions<'a>>,
     answers: &'a RightsAnswers,
 }
 
-/// A rule that a change adds, or may add.
-pub(super) struct Addition<'a, P> {
-    pub permissions: Permissions<'a>,
-    pub place: Place<'a>,
-    pub path: P,
-    /// The FunctionResource that it was read from.
-    pub through: Option<&'a str>,
-}
+/// Permissions that a requester lacks, each with the grant that holds it.
+pub(super) type Missing<'r, 'a> = Vec<(Permission, &'r Grant<'a>)>;
 
 impl<'a> Requester<'a> {
-    /// `None` for a member of `system:masters`, and for one who may `escalate` RoleTemplates.
+    /// Returns `None` for a member of `system:masters`, and for a user who may `escalate` RoleTemplates.
     pub fn unprivileged(user: &'a User, catalog: &'a Catalog, answers: &'a RightsAnswers) -> Option<Self> {
         if user.groups.iter().any(|group| group == "system:masters") {
             return None;
         }
-        // Behind a broken watch a right may have been revoked, so only the API server's word counts.
+        // If a watch is down, a right may have been revoked, so only the API server's answers count.
         let kinds = [Kind::ClusterRole, Kind::ClusterRoleBinding];
         let is_current = kinds.into_iter().all(|kind| catalog.state(kind) == State::Current);
         let held = if is_current { rbac::held_by(user, catalog) } else { Vec::new() };
-        let escalate = escalate();
-        let is_privileged =
-            answers.get(&escalate) == Some(&true) || held.iter().any(|rule| rule.allows(&escalate));
-        (!is_privileged).then_some(Self { user, held, answers })
+        Some(Self { user, catalog, wants_full_lists: false, held, answers })
+            .filter(|it| !it.holds(&escalate()))
+    }
+
+    /// The question to ask before anyone is treated as unprivileged.
+    pub fn privilege_query() -> LiveQuery {
+        LiveQuery::Holds(vec![escalate()])
+    }
+
+    /// Returns true if they hold `permission` cluster-wide.
+    pub(super) fn holds(&self, permission: &Permission) -> bool {
+        self.answers.get(permission) == Some(&true) || self.held.iter().any(|rule| rule.allows(permission))
     }
 
     /// Reports something that only a privileged requester may do, such as "delete a built-in role".
-    pub(super) fn refuse(
+    pub(super) fn refuse<'c>(
         &self,
         rule: Rule,
-        path: impl Display,
+        path: impl Into<FieldPath>,
         deed: impl Display,
-        unless: Option<Lookup>,
-        check: &mut Check<'_>,
-    ) {
-        let message = format_args!(
-            "{} may not {deed}; ask someone who holds the verb \"escalate\" on roletemplates.auth.alauda.io",
-            Quoted(&self.user.name)
-        );
-        check.report(rule, path, message).resting_on([LiveQuery::Holds(vec![escalate()])]).resting_on(unless);
+        check: &'c mut Check<'_>,
+    ) -> Reported<'c> {
+        let advice = if rule == Rule::PrivilegeEscalation { self.gitops_advice() } else { "" };
+        let message =
+            format_args!("{} may not {deed}; ask a cluster administrator{advice}", Quoted(&self.user.name));
+        check.report(rule, path, message).resting_on([Self::privilege_query()])
     }
 
-    /// Reports the first permissions among `additions` that were not granted `before` and are not held.
-    pub(super) fn check_additions<'r, P: Display>(
-        &self,
-        before: &[(Permissions<'r>, Place<'r>)],
-        additions: &[Addition<'r, P>],
-        check: &mut Check<'_>,
-    ) {
-        let missing = self.missing(before, additions, check);
-        let Some((_, first)) = missing.first() else { return };
-        let permissions = Vec::from_iter(missing.iter().map(|(permission, _)| permission.clone()));
-        let shown = Listed::first(SHOWN, permissions.iter().take(SHOWN));
-        let more = if permissions.len() > SHOWN { " and more" } else { "" };
-        let message = format!(
-            "{} does not hold cluster-wide what this adds: {shown}{more}; leave those out, or ask someone who holds them",
-            Quoted(&self.user.name)
-        );
-        let read_from = missing.iter().take(SHOWN).filter_map(|(_, addition)| addition.through);
-        check
-            .report(Rule::PrivilegeEscalation, &first.path, message)
-            .resting_on([LiveQuery::Holds(vec![escalate()]), LiveQuery::Holds(permissions)])
-            .resting_on(read_from.map(|name| Lookup::named(Kind::FunctionResource, name)));
-    }
-
-    fn missing<'s, 'r, P>(
-        &self,
-        before: &[(Permissions<'r>, Place<'r>)],
-        additions: &'s [Addition<'r, P>],
-        check: &Check<'_>,
-    ) -> Vec<(Permission, &'s Addition<'r, P>)> {
-        let rules = || before.iter().map(|(rule, _)| *rule).chain(self.held.iter().copied());
-        let indexing_cost = |rule: Permissions<'_>| 5 * weight(rule.targets.entries().chain(rule.verbs));
-        if additions.is_empty() || !rules().all(|rule| check.budget.spend(indexing_cost(rule))) {
-            return Vec::new();
+    /// The verb `escalate` would help too, but it would also let the account delete built-in roles.
+    pub(super) fn gitops_advice(&self) -> &'static str {
+        if self.user.name.starts_with("system:serviceaccount:") {
+            " (for a GitOps account, add an exemption from privilege-escalation to rolegate's config)"
+        } else {
+            ""
         }
-        let cover = Cover::from_iter(rules());
-        let (mut usable_at, mut seen, mut missing) = (HashMap::default(), HashSet::default(), Vec::new());
-        let _ = additions.iter().try_for_each(|addition| {
-            let place_cost = addition.place.weight();
-            if !check.budget.spend(2 * place_cost)
-                || !usable_at.contains_key(&addition.place)
-                    && !check.budget.spend(2 * place_cost * before.len() + self.held.len())
-            {
-                return ControlFlow::Break(());
-            }
-            // What the object granted before counts only where it applied. What is held counts everywhere.
-            let usable = usable_at.entry(addition.place).or_insert_with(|| {
-                cover
-                    .select(|index| before.get(index).is_none_or(|(_, place)| place.includes(addition.place)))
-            });
-            cover.uncovered(addition.permissions, usable, check.budget, |permission| {
-                if self.answers.get(&permission) != Some(&true) && seen.insert(permission.clone()) {
-                    missing.push((permission, addition));
+    }
+
+    /// The permissions that `new` gains over `old` and that they do not hold. Other gains go to `other`.
+    pub(super) fn missing<'r, 'n>(
+        &self,
+        old: &Resolution<'_>,
+        new: &'r Resolution<'n>,
+        budget: &Budget,
+        mut other: impl FnMut(Gain<'r, 'n>),
+    ) -> Missing<'r, 'n> {
+        let most = match (self.wants_full_lists, self.catalog.is_cache()) {
+            (true, _) => usize::MAX,
+            (false, true) => ASKED_AT_ONCE,
+            (false, false) => SHOWN + 1,
+        };
+        let (mut seen, mut missing) = (HashSet::default(), Vec::new());
+        let _ = rbac::gain(old, new, &self.held, budget, |gain| {
+            match gain {
+                Gain::Permission(grant, permission) => {
+                    if self.answers.get(&permission) != Some(&true) && seen.insert(permission.clone()) {
+                        missing.push((permission, grant));
+                    }
                 }
-                if missing.len() < ASKED_AT_ONCE { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-            })
+                gain => other(gain),
+            }
+            if missing.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         missing
+    }
+
+    /// Names the first of `missing`, or all of them where there is room.
+    pub(super) fn list(&self, missing: &Missing<'_, '_>) -> String {
+        let shown = if self.wants_full_lists { usize::MAX } else { SHOWN };
+        let more = if missing.len() > shown { " and more" } else { "" };
+        format!(
+            "{}{more}",
+            Listed::first(shown, missing.iter().take(shown).map(|(permission, _)| permission))
+        )
+    }
+
+    /// What the API server must confirm before `missing` may deny.
+    pub(super) fn basis_of(missing: &Missing<'_, '_>) -> Vec<LiveQuery> {
+        let permissions = Vec::from_iter(missing.iter().map(|(permission, _)| permission.clone()));
+        let read_from = missing.iter().take(SHOWN).filter_map(|(_, grant)| lookup_of(grant.through));
+        let holds = (!permissions.is_empty()).then_some(LiveQuery::Holds(permissions));
+        [Self::privilege_query()].into_iter().chain(holds).chain(read_from.map(LiveQuery::from)).collect()
+    }
+
+    /// Reports `missing`, if there is any. `what` says where the permissions are, and `fix` what to do.
+    pub(super) fn report_missing(
+        &self,
+        missing: &Missing<'_, '_>,
+        what: &str,
+        fix: &str,
+        check: &mut Check<'_>,
+    ) {
+        let Some((_, first)) = missing.first() else { return };
+        let (user, list, advice) = (Quoted(&self.user.name), self.list(missing), self.gitops_advice());
+        let message = format_args!("{user} does not hold cluster-wide {what}: {list}; {fix}{advice}");
+        check.report(Rule::PrivilegeEscalation, first.entry, message).resting_on(Self::basis_of(missing));
+    }
+
+    /// Reports the `missing` permissions that a write adds.
+    pub(super) fn report_added(&self, missing: &Missing<'_, '_>, check: &mut Check<'_>) {
+        self.report_missing(
+            missing,
+            "what this adds",
+            "leave those out, or ask someone who holds them",
+            check,
+        );
+    }
+}
+
+/// The live read that confirms what a grant was read from.
+pub(super) fn lookup_of(through: Through<'_>) -> Option<Lookup> {
+    match through {
+        Through::Nothing => None,
+        Through::Function(function) => Some(Lookup::named(Kind::FunctionResource, function.name())),
+        Through::ClusterRole(role) => Some(Lookup::named(Kind::ClusterRole, role.name())),
     }
 }
 

@@ -1,10 +1,13 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use super::{Action, Rule};
-use crate::defaults::DefaultLabels;
+use super::{AccessBan, Action, PermissionBan, Rule};
+use crate::defaults::{DEFAULT_LEVEL, DefaultLabels};
 use crate::model::{Kind, Metadata, labels};
 use crate::text::{Quoted, Text};
+
+/// The FunctionResource that is always forbidden, and the only one that may hold the forbidden grant.
+pub const DEFAULT_FORBIDDEN: &str = "acp-namespace-resource-manage";
 
 /// The part of the configuration that rules read.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +16,10 @@ pub struct Settings {
     pub actions: BTreeMap<Rule, Action>,
     /// The FunctionResources that no custom role may refer to.
     pub forbidden: Vec<Text>,
+    /// What no custom role may grant.
+    pub forbidden_permissions: Vec<PermissionBan>,
+    /// What some people may not see.
+    pub(crate) forbidden_access: Vec<AccessBan>,
     /// The names of the roles that ship with the platform.
     pub built_in_roles: Vec<Text>,
     /// The platform's version, if given.
@@ -33,7 +40,9 @@ impl Default for Settings {
         ];
         Self {
             actions: BTreeMap::new(),
-            forbidden: vec!["acp-namespace-resource-manage".into()],
+            forbidden: vec![DEFAULT_FORBIDDEN.into()],
+            forbidden_permissions: Vec::new(),
+            forbidden_access: Vec::new(),
             built_in_roles: built_in_roles.map(Text::from).into(),
             acp_version: None,
             default_labels: DefaultLabels::default(),
@@ -52,11 +61,15 @@ impl Settings {
         self.forbidden.iter().any(|forbidden| name == "*" || forbidden == name)
     }
 
+    /// The level that mutation gives to a role without one.
+    pub fn default_level(&self) -> &str {
+        let configured = self.default_labels.0.get(&Kind::RoleTemplate).and_then(|it| it.get(labels::LEVEL));
+        configured.map_or(DEFAULT_LEVEL, Text::as_str)
+    }
+
     /// A role's level, or the one that mutation would give it.
-    pub fn level_of<'a>(&'a self, role: &'a Metadata) -> Option<&'a str> {
-        let default =
-            || self.default_labels.missing(Kind::RoleTemplate, role, None).get(labels::LEVEL).copied();
-        role.label(labels::LEVEL).or_else(default)
+    pub fn level_of<'a>(&'a self, role: &'a Metadata) -> &'a str {
+        role.label(labels::LEVEL).unwrap_or_else(|| self.default_level())
     }
 
     /// Whether a role is built-in. That takes both the label and the name: a copy keeps the label.
@@ -74,6 +87,13 @@ pub(super) fn is_official(role: &Metadata) -> bool {
 /// A major and minor version of ACP.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct AcpVersion(pub u32, pub u32);
+
+impl AcpVersion {
+    /// From this version on, references to FunctionResources are deprecated.
+    pub const RETIRES_REFERENCES: Self = Self(4, 3);
+    /// From this version on, they are no longer supported.
+    pub const ENDS_REFERENCES: Self = Self(4, 5);
+}
 
 impl FromStr for AcpVersion {
     type Err = String;

@@ -49,7 +49,7 @@ that holds ClusterRoleBindings, and under `check` only with `--as`. The examples
             format!("Failing. {}", example.circumstances()),
             format!("```yaml\n{}```", example.manifests(Version::Failing)),
             format!("```text\n{finding}\n```"),
-            format!("Mended.\n\n```yaml\n{}```", example.manifests(Version::Mended)),
+            format!("Fixed.\n\n```yaml\n{}```", example.manifests(Version::Fixed)),
         ];
         blocks.iter().for_each(|block| writeln!(page, "\n{}", block.trim_end()).unwrap());
     }

@@ -11,6 +11,6 @@ mod replies;
 mod rights;
 mod roles;
 mod updates;
-mod world;
+pub mod world;
 
 pub use examples::verdict_on;

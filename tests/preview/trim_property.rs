@@ -86,7 +86,7 @@ fn granted<'a>(
     catalog: &'a Catalog,
     probes: &'a [Permission],
 ) -> HashSet<(Place<'a>, &'a Permission)> {
-    let grants = resolve(&role.spec, catalog, &Budget::of(Budget::REVIEW)).grants.into_iter();
+    let grants = resolve(role, "namespace", catalog, &Budget::of(Budget::REVIEW)).grants.into_iter();
     grants
         .flat_map(|grant| {
             probes.iter().filter(move |it| grant.permissions.allows(it)).map(move |it| (grant.place, it))

@@ -9,8 +9,8 @@ use super::sections::tables;
 use crate::cli::layout::{Output, word, words};
 use crate::cli::sources::Sources;
 use crate::preview::role::{self, Can, Resolved, Shown, parse_target};
+use crate::rbac::intended_verb;
 use crate::rbac::{Permission, Target};
-use crate::rules::intended_verb;
 use crate::text::{Quoted, Text};
 
 /// List a role's effective permissions by scope, each with the entry that it comes from

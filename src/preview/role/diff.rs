@@ -1,12 +1,13 @@
 //! The permissions that a change to a role gains and loses.
 
-use foldhash::{HashMap, HashSet};
+use std::ops::ControlFlow;
+
 use serde::Serialize;
 
 use super::Resolved;
 use super::listing::{Listing, Section};
 use crate::preview::{Unanswerable, budget, spend};
-use crate::rbac::Cover;
+use crate::rbac::{Gain, Resolution, gain};
 use crate::text::{Listed, Quoted, Text};
 
 /// How two versions of a role differ in what they grant.
@@ -51,32 +52,21 @@ pub fn diff(old: Option<&Resolved>, new: Option<&Resolved>) -> Result<Diff, Unan
 
 /// What `role` grants and `other` does not. At another level, every permission applies somewhere else.
 pub(super) fn beyond(role: &Resolved, other: Option<&Resolved>) -> Result<Vec<Section>, Unanswerable> {
-    let held = other.filter(|other| other.level() == role.level()).map_or(&[][..], |other| &other.grants);
-    // Most rules are kept as they were or with fewer verbs, and a look-up settles those.
-    let mut verbs_on = HashMap::<_, HashSet<&str>>::default();
-    for grant in held {
-        let verbs = grant.permissions.verbs.iter().map(Text::as_str);
-        verbs_on.entry((grant.place, grant.permissions.targets)).or_default().extend(verbs);
-    }
-    let changed = role.grants.iter().filter(|grant| {
-        !verbs_on.get(&(grant.place, grant.permissions.targets)).is_some_and(|verbs| {
-            verbs.contains("*") || grant.permissions.verbs.iter().all(|verb| verbs.contains(verb.as_str()))
-        })
-    });
-
-    let budget = budget();
-    let cover = Cover::from_iter(held.iter().map(|grant| grant.permissions));
-    let mut applying_at = HashMap::default();
-    let mut listing = Listing::new(role.level(), &budget);
-    for grant in changed {
-        if !applying_at.contains_key(&grant.place) {
-            spend(&budget, 3 * held.len())?;
+    let (budget, nothing) = (budget(), Resolution::default());
+    let mut gained = Vec::new();
+    let _ = gain(other.map_or(&nothing, |it| &it.resolution), &role.resolution, &[], &budget, |gain| {
+        if let Gain::Permission(grant, permission) = gain {
+            gained.push((grant, permission));
         }
-        let among = applying_at.entry(grant.place).or_insert_with(|| {
-            cover.select(|index| held.get(index).is_some_and(|it| it.place.includes(grant.place)))
-        });
-        listing.add_uncovered(grant, &cover, among)?;
+        if budget.spend(20) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    let mut listing = Listing::new(role.level(), &budget);
+    for of_grant in gained.chunk_by(|left, right| std::ptr::eq(left.0, right.0)) {
+        if let Some((grant, _)) = of_grant.first() {
+            listing.add(grant, of_grant.iter().map(|(_, permission)| permission.clone()))?;
+        }
     }
+    spend(&budget, 0)?;
     Ok(listing.into_sections())
 }
 
@@ -88,30 +78,23 @@ fn notes(old: Option<&Resolved>, new: &Resolved) -> Vec<String> {
             "the level changes from {from} to {to}, so every permission applies somewhere new"
         ));
     }
-    let (old_rules, old_references) =
-        old.map_or((&[][..], &[][..]), |old| (&old.role.spec.aggregation_rules, &old.role.spec.references));
-
-    let had =
-        HashSet::from_iter(old_references.iter().flat_map(|it| it.verbs.iter().map(|verb| (&it.name, verb))));
-    let (unresolved, any_verb) = (HashSet::from_iter(new.unresolved.iter().copied()), Text::from("*"));
-    let widened = Vec::from_iter(new.role.spec.references.iter().filter(|it| {
-        unresolved.contains(&it.name)
-            && !had.contains(&(&it.name, &any_verb))
-            && it.verbs.iter().any(|verb| !had.contains(&(&it.name, verb)))
-    }));
+    let (nothing, mut widened) = (Resolution::default(), Vec::new());
+    let _ = gain(old.map_or(&nothing, |it| &it.resolution), &new.resolution, &[], &budget(), |gain| {
+        match gain {
+            Gain::Reference(index) if new.resolution.unresolved.binary_search(&index).is_ok() => {
+                widened.extend(new.role.spec.references.get(index));
+            }
+            Gain::Reference(_) => {}
+            Gain::Selector(entry) => {
+                notes.push(format!("{entry} is a new selector, which can match ClusterRoles to come"))
+            }
+            Gain::Permission(..) => return ControlFlow::Break(()),
+        }
+        ControlFlow::Continue(())
+    });
     if !widened.is_empty() {
         let names = Listed::first(10, widened.iter().map(|reference| Quoted(&reference.name)));
         notes.push(format!("new or wider references name no FunctionResource in the catalog: {names}"));
-    }
-
-    let had =
-        HashSet::from_iter(old_rules.iter().flat_map(|it| it.selectors.iter().map(|one| (&it.scope, one))));
-    for (index, rule) in new.role.spec.aggregation_rules.iter().enumerate() {
-        if rule.selectors.iter().any(|selector| !had.contains(&(&rule.scope, selector))) {
-            notes.push(format!(
-                "spec.aggregationRules[{index}] has a new selector, which can match ClusterRoles to come"
-            ));
-        }
     }
     notes
 }

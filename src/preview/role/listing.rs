@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 
 use crate::budget::Budget;
 use crate::preview::{Unanswerable, spend};
-use crate::rbac::{Cover, Grant, Place, Selection, Target};
+use crate::rbac::{Cover, Grant, Permission, Place, Target};
 use crate::text::Text;
 
 /// Charged for each row. It is far above the time that one takes, so that it bounds their memory.
@@ -54,28 +54,29 @@ impl<'a> Listing<'a> {
 
     /// Adds each permission of `grant`.
     pub fn add_each(&mut self, grant: &Grant) -> Result<(), Unanswerable> {
-        let nothing = Cover::default();
-        self.add_uncovered(grant, &nothing, &nothing.select(|_| true))
+        let (nothing, mut all) = (Cover::default(), Vec::new());
+        let _ = nothing.uncovered(grant.permissions, &nothing.select(|_| true), self.budget, |permission| {
+            all.push(permission);
+            if self.budget.spend(ROW_COST / 10) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        self.add(grant, all.into_iter())
     }
 
-    /// Adds each permission of `grant` that the rules `among` those `held` do not cover.
-    pub fn add_uncovered(
+    /// Adds some permissions of `grant`.
+    pub fn add(
         &mut self,
         grant: &Grant,
-        held: &Cover,
-        among: &Selection,
+        permissions: impl Iterator<Item = Permission>,
     ) -> Result<(), Unanswerable> {
         let mut verbs = BTreeMap::<Target, Vec<Text>>::new();
-        // Only the budget breaks this off, and that is checked below.
-        let _ = held.uncovered(grant.permissions, among, self.budget, |permission| {
+        for permission in permissions {
             let of_target = verbs.entry(permission.target).or_default();
-            let cost = if of_target.is_empty() { ROW_COST } else { ROW_COST / 50 };
+            spend(self.budget, if of_target.is_empty() { ROW_COST } else { ROW_COST / 50 })?;
             of_target.push(permission.verb);
-            if self.budget.spend(cost) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
+        }
         spend(self.budget, 0)?;
         if !verbs.is_empty() {
-            let (entry, through) = (grant.source.to_string(), grant.source.through().map(Text::from));
+            let (entry, through) = (grant.entry.to_string(), grant.through.name().map(Text::from));
             let row = |(target, verbs)| Row { target, verbs, entry: entry.clone(), through: through.clone() };
             self.scopes.entry(self.scope(grant.place)).or_default().extend(verbs.into_iter().map(row));
         }

@@ -9,13 +9,14 @@ mod trim;
 pub use self::diff::{Diff, diff};
 pub use self::listing::{Row, Scope, Section};
 pub use self::show::{Can, Shown, can, show};
-pub use self::target::{UnknownResource, parse_target, require_no_typo, spell_target};
+pub use self::target::require_no_typo;
 pub use self::trim::{Change, RoleManifest, TrimError, TrimOptions, Trimmed, trim};
 use super::{Unanswerable, require_well_formed, spend};
 use crate::budget::Budget;
 use crate::catalog::Catalog;
-use crate::model::{Kind, Level, RoleTemplate, labels};
-use crate::rbac::{Grant, Source, resolve};
+use crate::model::{Kind, Level, RoleTemplate};
+use crate::rbac::{Resolution, Through, resolve};
+pub use crate::rbac::{UnknownResource, parse_target, spell_target};
 use crate::text::Text;
 
 /// A role with everything that it grants.
@@ -23,7 +24,7 @@ use crate::text::Text;
 pub struct Resolved<'a> {
     role: &'a RoleTemplate,
     catalog: &'a Catalog,
-    grants: Vec<Grant<'a>>,
+    resolution: Resolution<'a>,
     /// The references that name no FunctionResource.
     unresolved: Vec<&'a Text>,
 }
@@ -42,26 +43,24 @@ impl<'a> Resolved<'a> {
         }
         // Grants stay in memory, so they get less than the rest of a preview.
         let budget = Budget::of(5 * Budget::REVIEW);
-        let resolution = resolve(&role.spec, catalog, &budget);
+        let resolution = resolve(role, Level::Namespace.into(), catalog, &budget);
         spend(&budget, 0)?;
         for of_one_object in
-            resolution.grants.chunk_by(|left, right| left.source.through() == right.source.through())
+            resolution.grants.chunk_by(|left, right| left.through.name() == right.through.name())
         {
-            match of_one_object.first().map(|grant| grant.source) {
-                Some(Source::Reference { function, .. }) => {
-                    require_well_formed(Kind::FunctionResource, function)?
-                }
-                Some(Source::Selector { role, .. }) => require_well_formed(Kind::ClusterRole, role)?,
+            match of_one_object.first().map(|grant| grant.through) {
+                Some(Through::Function(function)) => require_well_formed(Kind::FunctionResource, function)?,
+                Some(Through::ClusterRole(role)) => require_well_formed(Kind::ClusterRole, role)?,
                 _ => {}
             }
         }
         let unresolved = resolution.unresolved.iter().filter_map(|index| role.spec.references.get(*index));
         let unresolved = unresolved.map(|reference| &reference.name).collect();
-        Ok(Self { role, catalog, grants: resolution.grants, unresolved })
+        Ok(Self { role, catalog, resolution, unresolved })
     }
 
     fn level(&self) -> &'a str {
-        self.role.metadata.label(labels::LEVEL).unwrap_or(Level::Namespace.into())
+        self.resolution.level
     }
 
     fn unresolved(&self) -> Vec<Text> {

@@ -47,7 +47,7 @@ pub struct Can {
 pub fn show(role: &Resolved) -> Result<Shown, Unanswerable> {
     let budget = budget();
     let mut listing = Listing::new(role.level(), &budget);
-    role.grants.iter().try_for_each(|grant| listing.add_each(grant))?;
+    role.resolution.grants.iter().try_for_each(|grant| listing.add_each(grant))?;
     let (name, catalog) = (role.role.name(), role.catalog);
     let generated =
         catalog.cluster_roles().into_iter().flat_map(|all| all.labelled(labels::ROLE_RELATIVE, name));
@@ -73,7 +73,7 @@ pub fn can(role: &Resolved, wanted: &Permission) -> Result<Can, Unanswerable> {
     if let Target::Resource { name, .. } = &mut nameless.target {
         name.get_or_insert_default();
     }
-    for grant in &role.grants {
+    for grant in &role.resolution.grants {
         let verbs = std::slice::from_ref(&wanted.verb);
         let mut targets = targets_of(&wanted.target);
         let listing = if grant.permissions.allows(&nameless) {

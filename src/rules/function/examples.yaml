@@ -21,7 +21,7 @@ invalid-binding:
     spec:
       rules:
         - {apiGroup: batch, resources: [jobs], bindScope: project, bindCluster: unlimit} # failing
-        - {apiGroup: batch, resources: [jobs], bindScope: namespace, bindCluster: unlimit} # mended
+        - {apiGroup: batch, resources: [jobs], bindScope: namespace, bindCluster: unlimit} # fixed
 
 invalid-resource-rule:
   manifests: |
@@ -30,4 +30,26 @@ invalid-resource-rule:
     spec:
       rules:
         - {apiGroup: batch, bindScope: namespace, bindCluster: unlimit} # failing
-        - {apiGroup: batch, resources: [jobs], bindScope: namespace, bindCluster: unlimit} # mended
+        - {apiGroup: batch, resources: [jobs], bindScope: namespace, bindCluster: unlimit} # fixed
+
+widens-roles:
+  updated: true
+  manifests: |
+    kind: FunctionResource
+    metadata: {name: apps-jobs}
+    spec:
+      rules:
+        - {apiGroup: batch, resources: [jobs, cronjobs], bindScope: namespace, bindCluster: unlimit} # failing
+        - {apiGroup: batch, resources: [jobs], bindScope: namespace, bindCluster: business} # fixed
+    ---
+    kind: FunctionResource
+    metadata: {name: apps-jobs}
+    spec:
+      rules:
+        - {apiGroup: batch, resources: [jobs], bindScope: namespace, bindCluster: unlimit}
+    ---
+    kind: RoleTemplate
+    metadata: {name: team-dev}
+    spec:
+      rules:
+        - {functionResourceRef: apps-jobs, verbs: [get]}

@@ -1,39 +1,48 @@
-//! What an unprivileged requester may not add to a FunctionResource.
+//! What an unprivileged requester may not do to a FunctionResource.
+//!
+//! They must hold what it holds before the write, and not only what they add. Otherwise they could swap its content
+//! for something harmless, refer to it, and wait for Helm or an administrator to restore it.
 
-use std::fmt;
+use super::referring_roles;
+use crate::model::{FunctionResource, Kind, Path};
+use crate::rbac::Resolution;
+use crate::rules::{Check, Lookup, Requester, Rule};
+use crate::text::Quoted;
 
-use foldhash::HashSet;
+const RULE: Rule = Rule::PrivilegeEscalation;
 
-use crate::model::{BindCluster, Binding, Choice, ResourceRule};
-use crate::rbac::{Permissions, Place};
-use crate::rules::requester::Addition;
-use crate::rules::{Check, Requester};
-use crate::text::Text;
+pub(super) fn check(
+    old: Option<&FunctionResource>,
+    new: Option<&FunctionResource>,
+    requester: &Requester<'_>,
+    check: &mut Check<'_>,
+) {
+    let budget = check.budget;
+    let [before, after] =
+        [old, new].map(|it| it.map(|it| Resolution::of_function(it, budget)).unwrap_or_default());
+    requester.report_added(&requester.missing(&before, &after, budget, drop), check);
+    let Some(old) = old else { return };
 
-/// Any role may refer to a FunctionResource with the verb `*`, now or later.
-static ANY_VERB: [Text; 1] = [Text::const_new("*")];
+    let mut lacking = requester.missing(&Resolution::default(), &before, budget, drop);
+    if !old.is_well_formed() {
+        lacking.clear();
+        requester.refuse(
+            RULE,
+            Path::SPEC,
+            "change or delete a FunctionResource that cannot be read in full",
+            check,
+        );
+    }
+    let fix = "only someone who holds all of it may change or delete it";
+    requester.report_missing(&lacking, "what this FunctionResource holds now", fix, check);
 
-pub fn check(old: &[ResourceRule], new: &[ResourceRule], requester: &Requester<'_>, check: &mut Check<'_>) {
-    let before = Vec::from_iter(old.iter().map(grant_of));
-    let unchanged = HashSet::from_iter(before.iter().copied());
-    let changed = new.iter().map(grant_of).enumerate().filter(|(_, grant)| !unchanged.contains(grant));
-    let additions = Vec::from_iter(changed.map(|(index, (permissions, place))| Addition {
-        permissions,
-        place,
-        path: fmt::from_fn(move |out| write!(out, "spec.rules[{index}]")),
-        through: None,
-    }));
-    requester.check_additions(&before, &additions, check);
-}
-
-fn grant_of(rule: &ResourceRule) -> (Permissions<'_>, Place<'_>) {
-    (Permissions { targets: &rule.targets, verbs: &ANY_VERB }, Place::Binding(&rule.binding))
-}
-
-/// A name for `binding` and for each narrower one that it includes, so that narrowing is no new fault.
-pub fn places_of(binding: &Binding) -> impl Iterator<Item = String> {
-    let on = |cluster| Binding { cluster: Choice::Known(cluster), ..binding.clone() };
-    let narrower = [BindCluster::Global, BindCluster::Business].into_iter().map(on);
-    let spelt_anew = binding.cluster.known().map_or_else(|| binding.clone(), on);
-    narrower.filter(|other| binding.includes(other)).chain([spelt_anew]).map(|place| format!("{place:?}"))
+    if new.is_none() {
+        check.must_confirm(RULE, Lookup::all(Kind::RoleTemplate));
+        if let Some(role) = referring_roles(old, check).first() {
+            let deed = format_args!("delete a FunctionResource that the role {} refers to", Quoted(role));
+            requester
+                .refuse(RULE, Path::NAME, deed, check)
+                .resting_on([Lookup::named(Kind::RoleTemplate, role)]);
+        }
+    }
 }

@@ -5,7 +5,7 @@ invalid-value:
     spec:
       identity: {subjects: {groups: [team-dev]}}
       access: {effect: allow} # failing
-      access: {effect: Allow} # mended
+      access: {effect: Allow} # fixed
       scope:
         clusters:
           rules:
@@ -20,7 +20,7 @@ invalid-validity:
       access: {effect: Allow}
       lifecycle:
         validity: {notAfter: "2099-12-31"} # failing
-        validity: {notAfter: "2099-12-31T23:59:59Z"} # mended
+        validity: {notAfter: "2099-12-31T23:59:59Z"} # fixed
       scope:
         clusters:
           rules:
@@ -35,7 +35,7 @@ expired-policy:
       access: {effect: Allow}
       lifecycle:
         validity: {notAfter: "2020-12-31T23:59:59Z"} # failing
-        validity: {notAfter: "2099-12-31T23:59:59Z"} # mended
+        validity: {notAfter: "2099-12-31T23:59:59Z"} # fixed
       scope:
         clusters:
           rules:
@@ -47,7 +47,7 @@ no-subjects:
     metadata: {name: team-dev, namespace: clusterpulse}
     spec:
       identity: {subjects: {groups: []}} # failing
-      identity: {subjects: {groups: [team-dev]}} # mended
+      identity: {subjects: {groups: [team-dev]}} # fixed
       access: {effect: Allow}
       scope:
         clusters:
@@ -60,7 +60,7 @@ broad-subject:
     metadata: {name: team-dev, namespace: clusterpulse}
     spec:
       identity: {subjects: {groups: ["system:authenticated"]}} # failing
-      identity: {subjects: {groups: [team-dev]}} # mended
+      identity: {subjects: {groups: [team-dev]}} # fixed
       access: {effect: Allow}
       scope:
         clusters:
@@ -78,7 +78,7 @@ empty-cluster-selector:
         clusters:
           rules:
             - selector: {} # failing
-            - selector: {matchPattern: ".*"} # mended
+            - selector: {matchPattern: ".*"} # fixed
 
 invalid-pattern:
   manifests: |
@@ -91,7 +91,7 @@ invalid-pattern:
         clusters:
           rules:
             - selector: {matchPattern: "*-prod"} # failing
-            - selector: {matchPattern: "-prod$"} # mended
+            - selector: {matchPattern: "-prod$"} # fixed
 
 misleading-pattern:
   manifests: |
@@ -104,7 +104,7 @@ misleading-pattern:
         clusters:
           rules:
             - selector: {matchPattern: "prod-*"} # failing
-            - selector: {matchPattern: "^prod-"} # mended
+            - selector: {matchPattern: "^prod-"} # fixed
 
 ineffective-filter:
   manifests: |
@@ -121,7 +121,7 @@ ineffective-filter:
                 - type: namespaces
                   visibility: filtered
                   filters: {namespaces: {allowed: [team-dev]}} # failing
-                  filters: {names: {allowed: [team-dev]}} # mended
+                  filters: {names: {allowed: [team-dev]}} # fixed
 
 ineffective-deny:
   manifests: |
@@ -133,8 +133,8 @@ ineffective-deny:
       scope:
         clusters:
           rules: [] # failing
-          rules: # mended
-            - selector: {matchPattern: ".*"} # mended
+          rules: # fixed
+            - selector: {matchPattern: ".*"} # fixed
 
 unenforced-setting:
   manifests: |
@@ -147,7 +147,7 @@ unenforced-setting:
         clusters:
           rules:
             - selector: {matchLabels: {environment: production}} # failing
-            - selector: {matchPattern: "^prod-"} # mended
+            - selector: {matchPattern: "^prod-"} # fixed
 
 unfilterable-field:
   manifests: |
@@ -164,7 +164,7 @@ unfilterable-field:
                 - type: volume
                   visibility: filtered
                   filters: {fields: {bytes: {allowed: ["1024"]}}} # failing
-                  filters: {fields: {phase: {allowed: [Bound]}}} # mended
+                  filters: {fields: {phase: {allowed: [Bound]}}} # fixed
 
 duplicate-resource-type:
   manifests: |
@@ -194,7 +194,7 @@ unknown-resource-type:
             - selector: {matchNames: [prod-eu]}
               resources:
                 - {type: volumes} # failing
-                - {type: volume} # mended
+                - {type: volume} # fixed
 
 unknown-aggregation:
   manifests: |
@@ -211,7 +211,7 @@ unknown-aggregation:
                 - type: volume
                   visibility: filtered
                   aggregations: {include: [count]} # failing
-                  aggregations: {include: [volume_count]} # mended
+                  aggregations: {include: [volume_count]} # fixed
 
 contradictory-setting:
   manifests: |
@@ -227,7 +227,7 @@ contradictory-setting:
               resources:
                 - type: pods
                   visibility: all # failing
-                  visibility: filtered # mended
+                  visibility: filtered # fixed
                   filters: {namespaces: {allowed: [team-dev]}}
 
 policy-conflict:
@@ -236,7 +236,7 @@ policy-conflict:
     metadata: {name: team-dev, namespace: clusterpulse}
     spec:
       identity: {priority: 100, subjects: {groups: [team-dev]}} # failing
-      identity: {priority: 200, subjects: {groups: [team-dev]}} # mended
+      identity: {priority: 200, subjects: {groups: [team-dev]}} # fixed
       access: {effect: Allow}
       scope:
         clusters:
@@ -266,4 +266,4 @@ legacy-resources:
             - selector: {matchNames: [prod-eu]}
               resources:
                 nodes: {visibility: none} # failing
-                - {type: nodes, visibility: none} # mended
+                - {type: nodes, visibility: none} # fixed

@@ -9,15 +9,20 @@ mod types;
 use foldhash::HashSet;
 
 pub use self::selectors::MAX_PATTERN_BYTES;
-use super::{Check, Entries, Extent, Judged, Rule, Settings, Severity};
-use crate::defaults::{self, Rewrite};
-use crate::model::{Effect, Moment, Policy, PolicySpec};
+use super::{Check, Comparison, Fault, Judged, Rule, Severity, Write, access_ban};
+use crate::defaults::{self, BuiltInLabels, Rewrite};
+use crate::model::{Effect, Moment, Policy, PolicySpec, Registration};
 use crate::text::{Listed, Quoted};
 
 const RULES: &str = "spec.scope.clusters.rules";
 const BROAD_GROUPS: [&str; 3] = ["system:authenticated", "system:unauthenticated", "system:serviceaccounts"];
 
 impl Judged for PolicySpec {
+    const REGISTRATION: Registration = Registration { is_mutated: true, ..Registration::USUAL };
+    const DEFAULT_LABELS: Option<BuiltInLabels> = Some(defaults::policy_labels);
+    const REWRITES: Option<fn(&Self) -> Vec<Rewrite<'_>>> =
+        Some(|policy| defaults::rewrites(policy).collect());
+
     fn check(policy: &Policy, check: &mut Check<'_>) {
         let spec = &policy.spec;
         check_identity(spec, check);
@@ -43,30 +48,36 @@ impl Judged for PolicySpec {
                 let message = "is not enforced by ClusterPulse 1.0, so the clusters stay visible; leave them out of the selector";
                 check.report(Rule::UnenforcedSetting, format_args!("{path}.permissions.view"), message);
             }
-            let earlier = check.faults.len();
             types::check(&format_args!("{path}.resources"), &rule.resources, spec, &sources, check);
-            if spec.is(Effect::Allow) && check.faults.len() > earlier {
-                // A leaky filter that comes to apply to another cluster is a new leak.
-                let extent = Extent::Once(Entries::of_clusters(&rule.selector));
-                check.faults.iter_mut().skip(earlier).for_each(|finding| finding.extent = extent.clone());
-            }
         }
         conflicts::check(policy, check);
     }
 
-    fn widens(old: &Policy, new: &Policy, _: &Settings) -> bool {
-        let (old, new) = (&old.spec, &new.spec);
+    fn check_write(write: &Write<'_, Self>, check: &mut Check<'_>) {
+        access_ban::check_write(write, check);
+    }
+
+    fn check_stored(policy: &Policy, check: &mut Check<'_>) {
+        access_ban::check_stored(policy, check);
+    }
+
+    fn tolerance<'a>(
+        comparison: Comparison<'a, Self>,
+        _: Vec<Fault>,
+    ) -> impl FnMut(&Fault, bool) -> bool + 'a {
+        let (old, new) = (&comparison.old.spec, &comparison.new.spec);
         let gains_subject = || {
             let before = HashSet::from_iter(old.principals());
             new.principals().any(|principal| !before.contains(&principal))
         };
-        new.is(Effect::Allow)
-            && (!old.is(Effect::Allow) || new.access.enabled && !old.access.enabled || gains_subject())
+        let widens = new.is(Effect::Allow)
+            && (!old.is(Effect::Allow) || new.access.enabled && !old.access.enabled || gains_subject());
+        move |_: &Fault, was_stored| was_stored && !widens
     }
 }
 
 /// Reports a spelling of the vendor's guide that ClusterPulse itself refuses.
-pub fn report_rewrite(rewrite: &Rewrite<'_>, check: &mut Check<'_>) {
+pub(crate) fn report_rewrite(rewrite: &Rewrite<'_>, check: &mut Check<'_>) {
     match rewrite {
         Rewrite::ClusterDefault { written, meant } => {
             let message = format_args!(

@@ -14,8 +14,8 @@ rules-aggregation-conflict:
     spec:
       rules: # failing
         - {functionResourceRef: apps-workloads, verbs: [get]} # failing
-      customRules: # mended
-        - {apiGroups: [apps], resources: [deployments], verbs: [get]} # mended
+      customRules: # fixed
+        - {apiGroups: [apps], resources: [deployments], verbs: [get]} # fixed
       aggregationRules:
         - scope: business-ns
           clusterRoleSelectors:
@@ -28,7 +28,7 @@ wildcard-grant:
     spec:
       customRules:
         - {apiGroups: ["*"], resources: ["*"], verbs: [update]} # failing
-        - {apiGroups: [apps], resources: ["*"], verbs: [update]} # mended
+        - {apiGroups: [apps], resources: ["*"], verbs: [update]} # fixed
 
 invalid-level:
   manifests: |
@@ -37,7 +37,7 @@ invalid-level:
       name: team-dev
       labels:
         auth.cpaas.io/roletemplate.level: team # failing
-        auth.cpaas.io/roletemplate.level: project # mended
+        auth.cpaas.io/roletemplate.level: project # fixed
     spec:
       rules:
         - {functionResourceRef: apps-workloads, verbs: [get]}
@@ -49,7 +49,7 @@ invalid-reference:
     spec:
       rules:
         - {functionResourceRef: apps-*, verbs: [get]} # failing
-        - {functionResourceRef: apps-workloads, verbs: [get]} # mended
+        - {functionResourceRef: apps-workloads, verbs: [get]} # fixed
 
 invalid-verb:
   manifests: |
@@ -58,7 +58,7 @@ invalid-verb:
     spec:
       rules:
         - {functionResourceRef: apps-workloads, verbs: [get, lsit]} # failing
-        - {functionResourceRef: apps-workloads, verbs: [get, list]} # mended
+        - {functionResourceRef: apps-workloads, verbs: [get, list]} # fixed
 
 unusual-verb:
   manifests: |
@@ -67,7 +67,7 @@ unusual-verb:
     spec:
       customRules:
         - {apiGroups: [apps], resources: [deployments], verbs: [restart]} # failing
-        - {apiGroups: [apps], resources: [deployments], verbs: [patch]} # mended
+        - {apiGroups: [apps], resources: [deployments], verbs: [patch]} # fixed
 
 dangerous-permission:
   manifests: |
@@ -76,7 +76,7 @@ dangerous-permission:
     spec:
       customRules:
         - {apiGroups: [""], resources: [serviceaccounts], verbs: [get, impersonate]} # failing
-        - {apiGroups: [""], resources: [serviceaccounts], verbs: [get]} # mended
+        - {apiGroups: [""], resources: [serviceaccounts], verbs: [get]} # fixed
 
 invalid-custom-rule:
   manifests: |
@@ -85,7 +85,7 @@ invalid-custom-rule:
     spec:
       customRules:
         - {resources: [pods], verbs: [get]} # failing
-        - {apiGroups: [""], resources: [pods], verbs: [get]} # mended
+        - {apiGroups: [""], resources: [pods], verbs: [get]} # fixed
 
 invalid-scope:
   manifests: |
@@ -94,7 +94,7 @@ invalid-scope:
     spec:
       aggregationRules:
         - scope: namespace # failing
-        - scope: business-ns # mended
+        - scope: business-ns # fixed
           clusterRoleSelectors:
             - matchLabels: {rbac.cpaas.io/aggregate-to-batch-operator: "true"}
 
@@ -108,7 +108,7 @@ invalid-selector:
           clusterRoleSelectors:
             - matchExpressions:
                 - {key: rbac.cpaas.io/aggregate-to-batch-operator, operator: In} # failing
-                - {key: rbac.cpaas.io/aggregate-to-batch-operator, operator: Exists} # mended
+                - {key: rbac.cpaas.io/aggregate-to-batch-operator, operator: Exists} # fixed
 
 selector-matches-everything:
   manifests: |
@@ -119,7 +119,7 @@ selector-matches-everything:
         - scope: business-ns
           clusterRoleSelectors:
             - matchExpressions: [{key: restricted, operator: DoesNotExist}] # failing
-            - matchLabels: {rbac.cpaas.io/aggregate-to-batch-operator: "true"} # mended
+            - matchLabels: {rbac.cpaas.io/aggregate-to-batch-operator: "true"} # fixed
 
 selector-matches-nothing:
   manifests: |
@@ -130,7 +130,7 @@ selector-matches-nothing:
         - scope: business-ns
           clusterRoleSelectors:
             - matchLabels: {rbac.cpaas.io/aggregate-to-batch-operators: "true"} # failing
-            - matchLabels: {rbac.cpaas.io/aggregate-to-batch-operator: "true"} # mended
+            - matchLabels: {rbac.cpaas.io/aggregate-to-batch-operator: "true"} # fixed
 
 scope-label-mismatch:
   manifests: |
@@ -139,7 +139,7 @@ scope-label-mismatch:
     spec:
       aggregationRules:
         - scope: cluster # failing
-        - scope: business-ns # mended
+        - scope: business-ns # fixed
           clusterRoleSelectors:
             - matchLabels: {rbac.cpaas.io/aggregate-to-scope-business-ns: "true"}
 
@@ -150,7 +150,7 @@ unknown-reference:
     spec:
       rules:
         - {functionResourceRef: apps-worklaods, verbs: [get]} # failing
-        - {functionResourceRef: apps-workloads, verbs: [get]} # mended
+        - {functionResourceRef: apps-workloads, verbs: [get]} # fixed
 
 duplicate-reference:
   manifests: |
@@ -160,7 +160,7 @@ duplicate-reference:
       rules:
         - {functionResourceRef: apps-workloads, verbs: [get]} # failing
         - {functionResourceRef: apps-workloads, verbs: [list]} # failing
-        - {functionResourceRef: apps-workloads, verbs: [get, list]} # mended
+        - {functionResourceRef: apps-workloads, verbs: [get, list]} # fixed
 
 read-only-secrets:
   manifests: |
@@ -170,8 +170,8 @@ read-only-secrets:
       rules:
         - {functionResourceRef: apps-workloads, verbs: [get]}
         - {functionResourceRef: apps-settings, verbs: [get]} # failing
-      customRules: # mended
-        - {apiGroups: [""], resources: [configmaps], verbs: [get]} # mended
+      customRules: # fixed
+        - {apiGroups: [""], resources: [configmaps], verbs: [get]} # fixed
 
 empty-role:
   manifests: |
@@ -179,8 +179,8 @@ empty-role:
     metadata: {name: team-dev}
     spec:
       rules: [] # failing
-      rules: # mended
-        - {functionResourceRef: apps-workloads, verbs: [get]} # mended
+      rules: # fixed
+        - {functionResourceRef: apps-workloads, verbs: [get]} # fixed
 
 official-label:
   manifests: |
@@ -189,7 +189,7 @@ official-label:
       name: team-dev
       labels:
         auth.cpaas.io/roletemplate.official: "true" # failing
-        auth.cpaas.io/roletemplate.official: "false" # mended
+        auth.cpaas.io/roletemplate.official: "false" # fixed
     spec:
       rules:
         - {functionResourceRef: apps-workloads, verbs: [get]}
@@ -199,7 +199,7 @@ name-too-long:
     kind: RoleTemplate
     metadata:
       name: payments-platform-team-developers-with-read-access-to-all-workloads # failing
-      name: payments-workload-viewer # mended
+      name: payments-workload-viewer # fixed
     spec:
       rules:
         - {functionResourceRef: apps-workloads, verbs: [get]}
@@ -212,8 +212,8 @@ retired-method:
     spec:
       rules: # failing
         - {functionResourceRef: apps-workloads, verbs: [get]} # failing
-      customRules: # mended
-        - {apiGroups: [apps], resources: [deployments], verbs: [get]} # mended
+      customRules: # fixed
+        - {apiGroups: [apps], resources: [deployments], verbs: [get]} # fixed
 
 built-in-protected:
   user: team-lead
@@ -222,7 +222,7 @@ built-in-protected:
     metadata:
       name: namespace-developer-system # failing
       labels: {auth.cpaas.io/roletemplate.official: "true"} # failing
-      name: team-dev # mended
+      name: team-dev # fixed
     spec:
       rules:
         - {functionResourceRef: apps-workloads, verbs: [get]}
@@ -235,4 +235,14 @@ privilege-escalation:
     spec:
       rules:
         - {functionResourceRef: apps-workloads, verbs: [get, delete]} # failing
-        - {functionResourceRef: apps-workloads, verbs: [get]} # mended
+        - {functionResourceRef: apps-workloads, verbs: [get]} # fixed
+
+forbidden-permission:
+  config: "forbiddenPermissions: [{resources: [secrets], reason: teams do not handle credentials}]"
+  manifests: |
+    kind: RoleTemplate
+    metadata: {name: team-dev}
+    spec:
+      rules:
+        - {functionResourceRef: apps-workloads, verbs: [get, update]}
+        - {functionResourceRef: apps-settings, verbs: [get]} # failing

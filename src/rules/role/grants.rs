@@ -1,113 +1,160 @@
 //! What a custom role ends up granting, however it is spelt.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
-use crate::model::{Kind, RoleSpec, Verb, labels};
-use crate::rbac::{Grant, Place, Resolution, Source};
-use crate::rules::{Check, Entries, Lookup, Rule};
+use itertools::Itertools;
+
+use super::dangers::{Danger, find_dangers};
+use super::references::NAME_FIELD;
+use crate::model::{ClusterRoleBody, FieldPath, Kind, RoleSpec, RoleTemplate, Verb};
+use crate::rbac::{Grant, Permissions, Resolution, Through, spell_target};
+use crate::rules::requester::lookup_of;
+use crate::rules::{Check, Lookup, PermissionBan, Rule, Settings};
 use crate::text::{Listed, Quoted};
 
-pub fn check(role: &RoleSpec, resolution: &Resolution<'_>, check: &mut Check<'_>) {
-    if !role.references.is_empty() {
-        // A look-alike FunctionResource is refused without any catalog, so none appears behind a broken watch.
-        check.prefers_fresh(Rule::WildcardGrant, Lookup::all(Kind::FunctionResource));
-        check.relies_on(Rule::ReadOnlySecrets, Lookup::all(Kind::FunctionResource));
+/// The rules that judge a role by what it grants.
+pub(super) fn rules_on_grants(settings: &Settings) -> impl Iterator<Item = Rule> + use<> {
+    let bans = (!settings.forbidden_permissions.is_empty()).then_some(Rule::ForbiddenPermission);
+    [Rule::WildcardGrant, Rule::DangerousPermission, Rule::ReadOnlySecrets].into_iter().chain(bans)
+}
+
+pub(super) fn check(role: &RoleTemplate, resolution: &Resolution<'_>, check: &mut Check<'_>) {
+    note_reliance(&role.spec, check);
+    let everything = resolution.grants.iter().filter(|grant| grant.permissions.targets.is_everything());
+    once_per_source(everything).for_each(|grant| report_wildcard(grant, check));
+    for ban in check.settings.forbidden_permissions.iter().filter(|ban| ban.applies_to(role.name())) {
+        check_ban(ban, resolution, check);
     }
-    if !role.aggregation_rules.is_empty() {
-        for rule in [Rule::WildcardGrant, Rule::DangerousPermission, Rule::ReadOnlySecrets] {
+    check_dangers(resolution, check);
+    check_secrets(&role.spec, resolution, check);
+}
+
+fn note_reliance(role: &RoleSpec, check: &mut Check<'_>) {
+    for rule in rules_on_grants(check.settings) {
+        match (role.references.is_empty(), rule) {
+            (true, _) => {}
+            // A FunctionResource with the forbidden grant is refused without any catalog, so none can appear unseen.
+            (false, Rule::WildcardGrant) => check.prefers_fresh(rule, Lookup::all(Kind::FunctionResource)),
+            (false, _) => check.relies_on(rule, Lookup::all(Kind::FunctionResource)),
+        }
+        if !role.aggregation_rules.is_empty() {
             check.relies_on(rule, Lookup::all(Kind::ClusterRole));
         }
     }
-    for grant in once_per_source(resolution.grants.iter().filter(|it| it.permissions.targets.is_everything()))
-    {
-        report_wildcard(grant, check);
-    }
-    check_secrets(role, resolution, check);
 }
 
-fn once_per_source<'r, 'a>(grants: impl Iterator<Item = &'r Grant<'a>>) -> Vec<&'r Grant<'a>> {
-    let mut grants = Vec::from_iter(grants);
-    grants.dedup_by(|next, kept| next.source == kept.source);
-    grants
+/// Keeps the first grant of each entry and each object that the entry brings in.
+fn once_per_source<'r, 'a: 'r>(
+    grants: impl Iterator<Item = &'r Grant<'a>>,
+) -> impl Iterator<Item = &'r Grant<'a>> {
+    grants.dedup_by(|kept, next| kept.entry == next.entry && kept.through.name() == next.through.name())
 }
 
-fn lookup_of(source: Source<'_>) -> Option<Lookup> {
-    match source {
-        Source::Reference { function, .. } => Some(Lookup::named(Kind::FunctionResource, function.name())),
-        Source::CustomRule(_) => None,
-        Source::Selector { role, .. } => Some(Lookup::named(Kind::ClusterRole, role.name())),
-    }
+/// The field to report a grant at.
+fn path_of(grant: &Grant<'_>) -> FieldPath {
+    let entry = FieldPath::from(grant.entry);
+    if let Through::Function(_) = grant.through { entry.field(NAME_FIELD) } else { entry }
+}
+
+/// Starts a sentence about what a grant holds.
+fn subject_of(grant: &Grant<'_>) -> impl Display {
+    fmt::from_fn(|out| match grant.through {
+        Through::Nothing => Ok(()),
+        Through::Function(function) => write!(out, "{} ", Quoted(function.name())),
+        Through::ClusterRole(role) => write!(out, "picks up ClusterRole {}, which ", Quoted(role.name())),
+    })
+}
+
+/// Names where a grant comes from, for a list.
+fn source_of(grant: &Grant<'_>) -> impl Display {
+    fmt::from_fn(|out| match grant.through.name() {
+        Some(name) => write!(out, "{} ({})", Quoted(name), grant.entry),
+        None => grant.entry.fmt(out),
+    })
+}
+
+/// The platform's own roles select ClusterRoles that grant everything, so a copy of such a role only earns a warning.
+/// An unprivileged requester cannot get that leniency by adding the platform's label.
+fn is_offered_by_platform(grant: &Grant<'_>, check: &Check<'_>) -> bool {
+    matches!(grant.through, Through::ClusterRole(role)
+        if ClusterRoleBody::is_offered(&role.metadata) && check.untrusted != Some(role.name()))
 }
 
 fn report_wildcard(grant: &Grant<'_>, check: &mut Check<'_>) {
-    const EVERYTHING: &str = "grants every resource of every API group";
-    let source = grant.source;
-    let reported = match source {
+    let fix = match grant.through {
         // That is `forbidden-reference`.
-        Source::Reference { function, .. } if check.settings.forbids(function.name()) => return,
-        Source::Reference { function, .. } => {
-            let message = format_args!(
-                "{} {EVERYTHING}, which a custom role may not; remove this entry",
-                Quoted(function.name())
-            );
-            check.report(Rule::WildcardGrant, format_args!("{source}.functionResourceRef"), message)
-        }
-        Source::CustomRule(_) => {
-            let message = format_args!(
-                "{EVERYTHING}, which a custom role may not; list the groups or resources that it needs"
-            );
-            check.report(Rule::WildcardGrant, source, message)
-        }
-        Source::Selector { role, .. } => {
-            let is_offered = role.metadata.labels().any(|(key, _)| key.starts_with(labels::AGGREGATE_PREFIX));
-            let (rule, fix) = if is_offered {
-                (Rule::DangerousPermission, "keep it only if that is meant")
-            } else {
-                (Rule::WildcardGrant, "narrow the selector")
-            };
-            check.report(
-                rule,
-                source,
-                format_args!("picks up ClusterRole {}, which {EVERYTHING}; {fix}", Quoted(role.name())),
-            )
-        }
+        Through::Function(function) if check.settings.forbids(function.name()) => return,
+        _ if is_offered_by_platform(grant, check) => return,
+        Through::Function(_) => "remove this entry",
+        Through::Nothing => "list the groups or resources that it needs",
+        Through::ClusterRole(_) => "narrow the selector or the ClusterRole",
     };
-    let scope = if let Place::Scope(scope) = grant.place { scope.as_str() } else { "" };
-    reported
-        .identified_by(format_args!("{}/{}", Quoted(scope), source.through().unwrap_or_default()))
-        .granting(grant.permissions.verbs, || [Entries::of_resource_names(&grant.permissions.targets.names)])
-        .resting_on(lookup_of(source));
+    let message = format_args!(
+        "{}grants every resource of every API group; a custom role may not, so {fix}",
+        subject_of(grant)
+    );
+    check
+        .report(Rule::WildcardGrant, path_of(grant), message)
+        .may_repeat()
+        .resting_on(lookup_of(grant.through));
+}
+
+fn check_ban(ban: &PermissionBan, resolution: &Resolution<'_>, check: &mut Check<'_>) {
+    let budget = check.budget;
+    let affordable = resolution
+        .grants
+        .iter()
+        .take_while(|it| budget.spend(ban.targets().len() * it.permissions.targets.size()));
+    for grant in once_per_source(affordable.filter(|grant| ban.first_granted(grant.permissions).is_some())) {
+        let Some((verb, target)) = ban.first_granted(grant.permissions) else { continue };
+        let message = format!(
+            "{}grants {} on {}; this site forbids that (reason: {}), so take it out of the role",
+            subject_of(grant),
+            Quoted(verb),
+            Quoted(&spell_target(target)),
+            Quoted(&ban.reason)
+        );
+        let reported = check.report(Rule::ForbiddenPermission, path_of(grant), message);
+        reported.may_repeat().resting_on(lookup_of(grant.through));
+    }
+}
+
+fn check_dangers(resolution: &Resolution<'_>, check: &mut Check<'_>) {
+    let mut first_of = BTreeMap::new();
+    for grant in &resolution.grants {
+        find_dangers(grant.permissions, |danger| {
+            // Other rules deny the forbidden grant, and saying it twice would not help.
+            if danger != Danger::Everything || is_offered_by_platform(grant, check) {
+                first_of.entry(danger).or_insert(grant);
+            }
+        });
+    }
+    let Some(first) = first_of.values().min_by_key(|grant| grant.entry) else { return };
+    let causes = first_of.iter().map(|(danger, grant)| format!("{danger} through {}", source_of(grant)));
+    let message = format_args!(
+        "lets its holders gain more rights: they can {}; keep this only if it is meant",
+        Listed::first(usize::MAX, causes)
+    );
+    let basis = first_of.values().filter_map(|grant| lookup_of(grant.through));
+    check.report(Rule::DangerousPermission, first.entry, message).anywhere().resting_on(basis);
+}
+
+pub(super) fn reads_secrets(rule: Permissions<'_>) -> bool {
+    !rule.verbs.is_empty() && rule.targets.reaches("", "secrets")
 }
 
 fn check_secrets(role: &RoleSpec, resolution: &Resolution<'_>, check: &mut Check<'_>) {
     let written = role.references.iter().map(|reference| &*reference.verbs);
     let granted = resolution.grants.iter().map(|grant| grant.permissions.verbs);
-    let is_read_only = written.chain(granted).flatten().all(|verb| Verb::only_reads(verb));
+    let is_read_only = || written.chain(granted).flatten().all(|verb| Verb::only_reads(verb));
     let is_known = role.aggregation_rules.is_empty() || check.catalog.cluster_roles().is_some();
-    if !is_read_only || !is_known {
-        return;
-    }
-    let reads_secrets = |grant: &&Grant<'_>| {
-        !grant.permissions.verbs.is_empty() && grant.permissions.targets.reaches("", "secrets")
-    };
-    let culprits = once_per_source(resolution.grants.iter().filter(reads_secrets));
-    let Some(first) = culprits.first() else { return };
-    let entries = Listed::first(25, culprits.iter().map(|grant| entry(grant.source)));
+    let culprits =
+        Vec::from_iter(once_per_source(resolution.grants.iter().filter(|it| reads_secrets(it.permissions))));
+    let Some(first) = culprits.first().filter(|_| is_known && is_read_only()) else { return };
+    let entries = Listed::first(25, culprits.iter().map(|grant| source_of(grant)));
     let message = format_args!(
         "the role only reads, but it reads Secrets through {entries}; take those out if it should not"
     );
-    check
-        .report(Rule::ReadOnlySecrets, first.source, message)
-        .identified_by("")
-        .granting(&[], || {
-            [Entries::literal(culprits.iter().map(|it| it.source.through().unwrap_or_default()))]
-        })
-        .resting_on(lookup_of(first.source));
-}
-
-fn entry(source: Source<'_>) -> impl Display {
-    fmt::from_fn(move |out| match source.through() {
-        Some(name) => write!(out, "{} ({source})", Quoted(name)),
-        None => source.fmt(out),
-    })
+    check.report(Rule::ReadOnlySecrets, first.entry, message).anywhere().resting_on(lookup_of(first.through));
 }

@@ -138,11 +138,10 @@ fn require_within(copy: &Resolved, source: &Resolved) -> Result<(), TrimError> {
 
 /// Nothing can be subtracted from a ClusterRole that a selector brings in.
 fn require_out_of_reach(copy: &Resolved, unwanted: &[Target]) -> Result<(), TrimError> {
-    for grant in &copy.grants {
+    for grant in &copy.resolution.grants {
         if let Some(target) = rules::first_reached(grant.permissions.targets, unwanted) {
-            let (through, target) =
-                (Quoted(grant.source.through().unwrap_or_default()), spell_target(target));
-            let cause = format!("{} selects {through}, which grants {}", grant.source, Quoted(&target));
+            let (through, target) = (Quoted(grant.through.name().unwrap_or_default()), spell_target(target));
+            let cause = format!("{} selects {through}, which grants {}", grant.entry, Quoted(&target));
             return Err(TrimError::StillReaches(cause));
         }
     }
@@ -150,8 +149,9 @@ fn require_out_of_reach(copy: &Resolved, unwanted: &[Target]) -> Result<(), Trim
 }
 
 fn never_granted(source: &Resolved, unwanted: &[Target]) -> impl Iterator<Item = String> {
-    let is_granted =
-        |target| source.grants.iter().any(|grant| rules::reaches(grant.permissions.targets, target));
+    let is_granted = |target| {
+        source.resolution.grants.iter().any(|grant| rules::reaches(grant.permissions.targets, target))
+    };
     unwanted.iter().filter(move |target| !is_granted(target)).map(|target| {
         format!(
             "--without-resource {} dropped nothing: the source does not grant it",
@@ -163,7 +163,7 @@ fn never_granted(source: &Resolved, unwanted: &[Target]) -> impl Iterator<Item =
 fn sessions(copy: &Resolved) -> Vec<String> {
     let is_granted = |resource: &&str| {
         let wanted = Permission::on("get", "", resource);
-        copy.grants.iter().any(|grant| allows_some_objects(grant.permissions, &wanted))
+        copy.resolution.grants.iter().any(|grant| allows_some_objects(grant.permissions, &wanted))
     };
     let note = |resource| {
         format!(

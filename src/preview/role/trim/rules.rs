@@ -8,7 +8,7 @@ use super::{Change, TrimError, TrimOptions};
 use crate::model::{self, FunctionResource, LabelSelector, Targets, Verb};
 use crate::preview::role::show::allows_some_objects;
 use crate::preview::role::{Resolved, spell_target};
-use crate::rbac::{Permission, Permissions, Source, Target, terms};
+use crate::rbac::{Entry, Permission, Permissions, Target, Through, terms};
 use crate::text::{Dictionary, Listed, Quoted, Text};
 
 const ANY_VERB: &[Text] = &[Text::const_new("*")];
@@ -38,8 +38,8 @@ impl Trimmer<'_> {
     fn references(&mut self, source: &Resolved) -> Result<Vec<Reference>, TrimError> {
         let without = Vec::from_iter(self.options.without.iter().map(|pattern| WildMatch::new(pattern)));
         let mut brought_in = HashMap::<usize, Vec<&FunctionResource>>::default();
-        for grant in &source.grants {
-            if let Source::Reference { index, function } = grant.source {
+        for grant in &source.resolution.grants {
+            if let (Entry::Rule(index), Through::Function(function)) = (grant.entry, grant.through) {
                 let functions = brought_in.entry(index).or_default();
                 functions.extend(
                     functions.last().is_none_or(|last| last.name() != function.name()).then_some(function),

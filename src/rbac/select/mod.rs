@@ -1,13 +1,25 @@
 //! Label selectors over the catalog's ClusterRoles.
 
+mod requirements;
+mod syntax;
+
 use std::fmt::{self, Display, Formatter};
 
 use foldhash::HashSet;
 
+pub(super) use self::requirements::Requirements;
+pub use self::syntax::{is_valid_selector, selector_errors, selector_query};
 use crate::budget::{Budget, weight};
-use crate::catalog::Table;
-use crate::model::{ClusterRole, ClusterRoleBody, LabelSelector, Metadata, Operator};
+use crate::catalog::{Catalog, Table};
+use crate::model::{ClusterRole, ClusterRoleBody, LabelSelector, Metadata, Operator, RoleTemplate};
 use crate::text::{Listed, Quoted, Text};
+
+/// The cost of comparing one term with one role, apart from the length of its text.
+const TERM_COST: usize = 3;
+/// Looking a term up in the index costs as much as comparing it with this many roles.
+const LOOKUP_FACTOR: usize = 30;
+/// The cost of taking one role from the index, and of keeping it.
+const CANDIDATE_COST: usize = 10;
 
 /// One condition of a selector, from either `matchLabels` or `matchExpressions`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +64,10 @@ impl<'t> Term<'t> {
         }
     }
 
+    fn cost(self) -> usize {
+        TERM_COST + weight([self.key]).saturating_mul(self.values.len().max(1))
+    }
+
     /// A superset of the roles that satisfy it, from the index where that helps.
     fn candidates<'a: 't>(self, roles: &'a Table<ClusterRoleBody>) -> Candidates<'t, 'a> {
         match self.operator {
@@ -85,12 +101,12 @@ pub fn select<'a>(
     roles: &'a Table<ClusterRoleBody>,
     budget: &Budget,
 ) -> Vec<&'a ClusterRole> {
-    let cost: usize =
-        terms.iter().map(|term| 3 + weight([term.key]).saturating_mul(term.values.len().max(1))).sum();
-    if !budget.spend(30 * cost) {
+    let cost: usize = terms.iter().map(|term| term.cost()).sum();
+    if !budget.spend(LOOKUP_FACTOR * cost) {
         return Vec::new();
     }
-    let candidates = rarest(terms, roles, budget).into_iter().take_while(|_| budget.spend(10 + cost));
+    let candidates =
+        rarest(terms, roles, budget).into_iter().take_while(|_| budget.spend(CANDIDATE_COST + cost));
     let mut matched =
         Vec::from_iter(candidates.filter(|role| terms.iter().all(|term| term.matches(&role.metadata))));
     matched.sort_unstable_by_key(|role| role.name());
@@ -109,7 +125,7 @@ fn rarest<'a>(
     if walks.is_empty() {
         walks.push((Box::new(roles.iter()), Vec::new()));
     }
-    while budget.spend(8 * walks.len()) {
+    while budget.spend(CANDIDATE_COST * walks.len()) {
         for (candidates, seen) in &mut walks {
             match candidates.next() {
                 Some(role) => seen.push(role),
@@ -123,7 +139,7 @@ fn rarest<'a>(
 /// What [`select`] finds, and every ClusterRole that those aggregate in turn.
 ///
 /// Kubernetes copies aggregated rules up by itself, but not at once, and never in files.
-pub(super) fn select_through_aggregation<'a>(
+pub fn select_through_aggregation<'a>(
     selector: &'a LabelSelector,
     roles: &'a Table<ClusterRoleBody>,
     budget: &Budget,
@@ -138,4 +154,26 @@ pub(super) fn select_through_aggregation<'a>(
         }
     }
     reached
+}
+
+/// The RoleTemplates that select the ClusterRole with this metadata, directly or through aggregating ClusterRoles.
+pub fn selecting_roles<'a>(
+    role: &'a Metadata,
+    catalog: &'a Catalog,
+    budget: &Budget,
+) -> Vec<&'a RoleTemplate> {
+    let (mut pending, mut seen, mut selecting) = (vec![role], HashSet::default(), Vec::new());
+    while let Some(role) = pending.pop() {
+        let matches = |selector| {
+            terms(selector).all(|term| budget.spend(CANDIDATE_COST + term.cost()) && term.matches(role))
+        };
+        for aggregating in catalog.cluster_roles().into_iter().flat_map(|all| all.maybe_selecting(role)) {
+            if aggregating.spec.selectors().iter().any(matches) && seen.insert(aggregating.name()) {
+                pending.push(&aggregating.metadata);
+            }
+        }
+        let templates = catalog.roles().into_iter().flat_map(|all| all.maybe_selecting(role));
+        selecting.extend(templates.filter(|template| template.spec.selectors().any(matches)));
+    }
+    selecting
 }

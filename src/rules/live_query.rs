@@ -4,10 +4,10 @@ use crate::model::Kind;
 use crate::rbac::Permission;
 use crate::text::Text;
 
-/// A question for the API server. Rules only put them; a layer above asks.
+/// A question for the API server. Rules only state it, and a layer above them asks it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum LiveQuery {
-    /// Does the requester hold these? One "no" is answer enough.
+    /// Does the requester hold these? The first "no" answers the question.
     Holds(Vec<Permission>),
     /// What do these objects look like right now?
     Read(Lookup),
@@ -54,7 +54,15 @@ impl Lookup {
         Self { kind, scope: Scope::Named(name.into()) }
     }
 
-    /// Whether it is about the object with this [`crate::catalog::id`].
+    /// The objects of `kind` that a label selector matches. The selector is written as the API server takes it.
+    pub fn labelled(kind: Kind, selector: &str) -> Self {
+        // Servers and proxies refuse very long URLs.
+        const LONGEST_SELECTOR: usize = 2_000;
+        let is_usable = (1..=LONGEST_SELECTOR).contains(&selector.len());
+        Self { kind, scope: if is_usable { Scope::Labelled(selector.into()) } else { Scope::All } }
+    }
+
+    /// Returns true if the answer replaces the catalog's object with this [`crate::catalog::id`], or shows it gone.
     pub fn includes(&self, id: &str) -> bool {
         match &self.scope {
             Scope::All => true,
