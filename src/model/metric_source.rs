@@ -171,6 +171,13 @@ pub enum FieldType {
 
 impl Vocabulary for FieldType {}
 
+impl FieldType {
+    /// Returns true if its values are numbers.
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Integer | Self::Float | Self::Quantity | Self::ArrayLength)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Rbac {
     type_name: Text,

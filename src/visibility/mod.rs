@@ -13,6 +13,7 @@ mod claim;
 mod conditions;
 mod deciders;
 pub mod gain;
+mod regions;
 mod selection;
 mod value;
 
@@ -21,5 +22,6 @@ pub use self::conditions::{
     AggregationMatch, Attribute, Condition, ListMatch, REGEX_SYNTAX, ResourceType, Side, Test, Treatment,
 };
 pub use self::deciders::Deciders;
+pub use self::regions::{Region, Regions};
 pub use self::selection::{Dormancy, Selection};
 pub use self::value::compared_as;

@@ -12,6 +12,7 @@ pub use self::resources::{
 };
 use super::record::record;
 use super::{Choice, List, Moment, Object, Path, Principal, Validity, Vocabulary};
+use crate::pattern::Language;
 use crate::text::Text;
 
 /// A MonitorAccessPolicy.
@@ -52,6 +53,11 @@ impl PolicySpec {
     /// `scope.clusters.rules`.
     pub fn rules(&self) -> &[ClusterRule] {
         &self.scope.clusters.rules
+    }
+
+    /// The names of the clusters that any of its rules selects.
+    pub fn clusters(&self) -> Language {
+        Language::union(self.rules().iter().map(|rule| rule.selector.clusters().clone()))
     }
 
     /// Returns true for an Allow that can mislead because of the Allows below it. `default: allow` lifts their
@@ -117,12 +123,20 @@ pub struct Subjects {
 
 record!(closed Subjects { "users" => users, "groups" => groups, "serviceAccounts" => service_accounts });
 
+impl Subjects {
+    /// How many entries the three lists have together.
+    pub fn count(&self) -> usize {
+        self.users.len() + self.groups.len() + self.service_accounts.len()
+    }
+}
+
 /// A service account among the subjects.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ServiceAccount {
     /// Its name.
     pub name: Text,
-    namespace: Text,
+    /// Its namespace. ClusterPulse takes an absent one as `default`.
+    pub namespace: Text,
 }
 
 record!(closed ServiceAccount { "name" => name (required), "namespace" => namespace } then default_namespace);

@@ -68,6 +68,11 @@ record!(closed TypeAccess {
 });
 
 impl TypeAccess {
+    /// Returns true if it is written to hide some resources or aggregations.
+    pub fn restricts(&self) -> bool {
+        self.visibility.is(Visibility::None) || !self.filters.is_empty() || !self.aggregations.is_empty()
+    }
+
     /// Returns true for a custom type with `visibility: none`. In an Allow, ClusterPulse does not hide the type
     /// for such an entry, but goes on to look for another entry.
     pub fn passes_on(&self) -> bool {
