@@ -11,7 +11,7 @@ use super::sources::{Requester, Sources, skipped_rules};
 use crate::config_file::ConfigFile;
 use crate::manifests::{Exclusions, ReadOptions};
 use crate::model::{User, labels};
-use crate::offline::{self, Comparison, Judgement, Surroundings, Trees};
+use crate::offline::{self, Comparison, Judgement, Trees};
 use crate::text::Text;
 
 /// Judge manifest files as the webhook would, before they are applied
@@ -77,7 +77,7 @@ fn namespace(name: &str) -> Result<Text, &'static str> {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = ConfigFile::open(args.config.as_deref())?.current();
-    let surroundings = Surroundings::from(args.sources.load()?);
+    let surroundings = args.sources.load_surroundings()?;
     let user = args.user.map(|name| User::impersonated(name, args.groups));
 
     let trees = Trees::read(&args.base, &args.paths, &args.read.options()?)?;

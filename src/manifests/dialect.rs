@@ -1,42 +1,115 @@
-//! Valid YAML 1.2 that kubectl refuses or reads in another way, because its parser follows YAML 1.1.
+//! Finds valid YAML 1.2 that kubectl refuses or reads in another way, because its parser follows YAML 1.1.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::file_error::SpanError;
+use granit_parser::ScalarStyle;
 
-/// Checks the unquoted scalar at `span`, which stands inside `[...]` or `{...}`.
-pub fn check_plain_in_flow(text: &str, span: &Range<usize>) -> Option<SpanError> {
-    let (scalar, after) = (text.get(span.clone())?, text.get(span.end..)?.as_bytes());
+use super::file_error::SpanError;
+use super::split::Part;
+
+/// Watches the parser's events for one document, and keeps the first difference from kubectl.
+pub struct Dialect<'a> {
+    text: &'a str,
+    is_json: bool,
+    /// The tabs that stand before the content of their line, and are not yet known to be allowed.
+    leading_tabs: BTreeSet<usize>,
+    error: Option<SpanError>,
+}
+
+impl<'a> Dialect<'a> {
+    pub fn new(text: &'a str, part: &Part) -> Self {
+        let mut leading_tabs = BTreeSet::new();
+        let document = text.get(part.range.clone()).filter(|it| !part.is_json && it.contains('\t'));
+        let mut start = part.range.start;
+        for line in document.unwrap_or_default().split_inclusive('\n') {
+            let content = line.trim_start_matches([' ', '-', '?']);
+            leading_tabs.extend(content.starts_with('\t').then_some(start + line.len() - content.len()));
+            start += line.len();
+        }
+        Self { text, is_json: part.is_json, leading_tabs, error: None }
+    }
+
+    /// Checks the scalar at `span`. `in_flow` tells whether it stands inside `[...]` or `{...}`.
+    pub fn scalar(&mut self, style: ScalarStyle, span: &Range<usize>, in_flow: bool) {
+        if self.is_json || span.is_empty() {
+            return;
+        }
+        match style {
+            ScalarStyle::Plain { .. } => {
+                if in_flow {
+                    self.note(plain_in_flow(self.text, span));
+                }
+                if !self.leading_tabs.is_empty() {
+                    self.tabs_after_plain(span);
+                }
+            }
+            ScalarStyle::DoubleQuoted { .. } => {
+                self.note(escapes(self.text, span));
+                self.allow_tabs(span);
+            }
+            _ => self.allow_tabs(span),
+        }
+    }
+
+    pub fn anchor(&mut self, name: &str, span: Range<usize>) {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
+        let message =
+            "kubectl allows only the letters A to Z, digits, \"-\" and \"_\" in an anchor; rename it";
+        self.note((!name.bytes().all(is_allowed)).then(|| SpanError::new(span, message)));
+    }
+
+    /// kubectl accepts a tab at the start of a line only inside a scalar, `[...]` or `{...}`.
+    pub fn allow_tabs(&mut self, span: &Range<usize>) {
+        if !self.leading_tabs.is_empty() && !span.is_empty() {
+            self.leading_tabs.extract_if(span.clone(), |_| true).for_each(drop);
+        }
+    }
+
+    pub fn into_error(self) -> Option<SpanError> {
+        self.error.or_else(|| self.leading_tabs.first().copied().map(leading_tab))
+    }
+
+    /// kubectl reads the white space after an unquoted scalar as a part of it, but it must be indented.
+    fn tabs_after_plain(&mut self, span: &Range<usize>) {
+        let after = self.text.get(span.end..).unwrap_or_default();
+        let with_space = span.start..self.text.len() - after.trim_ascii_start().len();
+        let at = self.text.get(with_space.clone()).and_then(|text| text.find("\n\t"));
+        self.note(at.map(|at| leading_tab(span.start + at + 1)));
+        self.allow_tabs(&with_space);
+    }
+
+    fn note(&mut self, error: Option<SpanError>) {
+        if error.is_some() && self.error.is_none() {
+            self.error = error;
+        }
+    }
+}
+
+fn leading_tab(at: usize) -> SpanError {
+    SpanError::new(at..at, "kubectl cannot read a tab before the content of a line; use spaces")
+}
+
+fn plain_in_flow(text: &str, span: &Range<usize>) -> Option<SpanError> {
+    let (scalar, after) = (text.get(span.clone())?, text.get(span.end..)?);
+    let next = after.trim_ascii_start();
     let message = if scalar.contains('?') {
         "kubectl does not read an unquoted \"?\" inside [...] or {...} as text; put this value in quotes"
     } else if scalar.starts_with(':') {
         "kubectl cannot read a value that starts with \":\" inside [...] or {...}; put it in quotes"
-    } else if matches!(after, [b':', b',' | b'[' | b']' | b'{' | b'}', ..]) {
+    } else if !next.starts_with(':') {
+        return None;
+    } else if matches!(next.as_bytes(), [_, b',' | b'[' | b']' | b'{' | b'}', ..]) {
         "kubectl reads the \":\" after this as part of the text; put a space after it, or put both in quotes"
+    } else if text.get(span.start..text.len() - next.len())?.contains('\n') {
+        "kubectl cannot read a key that is not on one line with its \":\"; check for a missing comma"
     } else {
         return None;
     };
     Some(SpanError::new(span.clone(), message))
 }
 
-/// Checks the white space after the unquoted scalar that ends at `end`.
-pub fn check_after_plain(text: &str, end: usize) -> Option<SpanError> {
-    let after = text.get(end..)?;
-    let gap = after.get(..after.len() - after.trim_ascii_start().len())?;
-    let at = end + gap.as_bytes().windows(2).position(|pair| pair == b"\n\t")? + 1;
-    Some(SpanError::new(at..at, "kubectl cannot read a line that starts with a tab; remove the tab"))
-}
-
-/// Checks the white space before the list item that starts at `start`.
-pub fn check_before_item(text: &str, start: usize) -> Option<SpanError> {
-    let before = text.get(..start)?;
-    let dash = before.trim_end_matches([' ', '\t']);
-    (dash.ends_with('-') && before.get(dash.len()..)?.contains('\t'))
-        .then(|| SpanError::new(dash.len()..start, "kubectl cannot read a tab after \"-\"; use a space"))
-}
-
-/// Checks the escapes in the double-quoted scalar at `span`.
-pub fn check_escapes(text: &str, span: &Range<usize>) -> Option<SpanError> {
+fn escapes(text: &str, span: &Range<usize>) -> Option<SpanError> {
     let mut bytes = text.get(span.clone())?.as_bytes();
     loop {
         let (_, escaped) = bytes.split_at_checked(bytes.iter().position(|byte| *byte == b'\\')? + 1)?;
@@ -53,11 +126,4 @@ pub fn check_escapes(text: &str, span: &Range<usize>) -> Option<SpanError> {
         let at = span.end - escaped.len() - 1;
         return Some(SpanError::new(at..at + 2, message));
     }
-}
-
-/// Checks the name of the anchor at `span`.
-pub fn check_anchor(name: &str, span: &Range<usize>) -> Option<SpanError> {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
-    let message = "kubectl allows only the letters A to Z, digits, \"-\" and \"_\" in an anchor; rename it";
-    (!name.bytes().all(is_allowed)).then(|| SpanError::new(span.clone(), message))
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, StructureStyle, Tag};
 
-use super::dialect;
+use super::dialect::Dialect;
 use super::file_error::SpanError;
 use super::limits::{AliasBudget, DEPTH, LIST_NODES, NODES};
 use super::scalar;
@@ -42,10 +42,9 @@ pub fn document(text: &str, part: &Part, budget: &AliasBudget) -> Result<Tree, S
         budget,
         anchors: HashMap::default(),
         repeated_keys: Vec::new(),
-        is_json: part.is_json,
-        has_tab: written.contains('\t'),
+
         in_flow: false,
-        dialect_error: None,
+        dialect: Dialect::new(text, part),
         entries: Vec::with_capacity(32),
         items: Vec::with_capacity(32),
         nodes: 0,
@@ -71,7 +70,7 @@ pub fn document(text: &str, part: &Part, budget: &AliasBudget) -> Result<Tree, S
     Ok(Tree {
         root: root.unwrap_or(Node { span: range, value: Value::Null }),
         repeated_keys: builder.repeated_keys,
-        dialect_error: builder.dialect_error,
+        dialect_error: builder.dialect.into_error(),
     })
 }
 
@@ -90,11 +89,10 @@ struct Builder<'a> {
     budget: &'a AliasBudget,
     anchors: HashMap<usize, Anchored>,
     repeated_keys: Vec<Range<usize>>,
-    is_json: bool,
-    has_tab: bool,
+
     /// Whether the parser is inside `[...]` or `{...}`.
     in_flow: bool,
-    dialect_error: Option<SpanError>,
+    dialect: Dialect<'a>,
     /// The entries of the mappings that are still open, and whether each was written in place and not merged in.
     entries: Vec<(Entry, bool)>,
     /// The items of the lists that are still open.
@@ -113,30 +111,13 @@ impl<'a> Builder<'a> {
         match self.events.next() {
             Some(Ok((Event::Anchor { name, .. }, span))) => {
                 let span = self.position(&span.start)..self.position(&span.end);
-                self.note(dialect::check_anchor(&name, &span));
+                self.dialect.anchor(&name, span);
                 self.next()
             }
             Some(Ok((event, span))) => Ok((event, self.position(&span.start)..self.position(&span.end))),
             Some(Err(error)) => Err(syntax::explain(&error, self.text, self.position(error.marker()))),
             None => Err(SpanError::new(self.offset..self.offset, "this document ends early")),
         }
-    }
-
-    fn note(&mut self, error: Option<SpanError>) {
-        if error.is_some() && self.dialect_error.is_none() {
-            self.dialect_error = error;
-        }
-    }
-
-    fn check_dialect(&mut self, style: ScalarStyle, span: &Range<usize>) {
-        self.note(match style {
-            ScalarStyle::Plain { .. } if self.in_flow => dialect::check_plain_in_flow(self.text, span),
-            ScalarStyle::Plain { .. } if self.has_tab && !span.is_empty() => {
-                dialect::check_after_plain(self.text, span.end)
-            }
-            ScalarStyle::DoubleQuoted { .. } if !self.is_json => dialect::check_escapes(self.text, span),
-            _ => None,
-        });
     }
 
     fn position(&self, marker: &Marker) -> usize {
@@ -171,7 +152,7 @@ impl<'a> Builder<'a> {
         let was_in_flow = self.in_flow;
         let (value, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                self.check_dialect(style, &span);
+                self.dialect.scalar(style, &span, self.in_flow);
                 let original = self.text.get(span.clone()).filter(|_| self.is_masked);
                 let value = original.and_then(|json| serde_json::from_str(json).ok()).unwrap_or(value);
                 self.bytes += value.len();
@@ -188,7 +169,10 @@ impl<'a> Builder<'a> {
             Event::Alias { anchor_id, .. } => (self.alias(anchor_id, depth).map_err(error)?, 0),
             _ => return Err(error("a value is missing here".to_owned())),
         };
-        self.in_flow = was_in_flow;
+        if self.in_flow && !was_in_flow {
+            self.dialect.allow_tabs(&span);
+            self.in_flow = false;
+        }
         if anchor != 0 {
             let (bytes, height) = (self.bytes - bytes_before, self.deepest - depth);
             self.anchors.insert(anchor, Anchored { value: value.clone(), bytes, height });
@@ -214,9 +198,6 @@ impl<'a> Builder<'a> {
                     return Ok(Value::List(self.items.drain(first..).collect()));
                 }
                 (event, at) => {
-                    if self.has_tab && !self.in_flow {
-                        self.note(dialect::check_before_item(self.text, at.start));
-                    }
                     if depth == ITEM_DEPTH && matches!(event, Event::MappingStart { .. }) {
                         self.object_start = self.nodes;
                     }

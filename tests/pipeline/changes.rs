@@ -1,12 +1,15 @@
 //! `rolegate check` on a change: `--base`, `--prune` and `--as`.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
-use super::{assert_verdict, check};
+use super::{assert_verdict, case, check, check_case, findings, verdict, verdict_of};
 use crate::support::objects::{
-    FORBIDDEN, LEVEL, OFFICIAL, READ, aggregating_role, binding, cluster_role, function_resource, labelled,
-    list, permission, referring_role, role,
+    FORBIDDEN, LEVEL, OFFICIAL, READ, aggregating_role, binding, cluster_role, field_policy,
+    function_resource, labelled, list, metric_source, permission, referring_role, role,
 };
+use crate::support::run;
 
 fn secret_reader() -> Value {
     role("reader", json!({"customRules": [permission("", "secrets", &["get", "update"])]}))
@@ -118,4 +121,97 @@ fn rejects_a_selector_that_picks_up_a_checked_cluster_role() {
         1,
         &["wide deny wildcard-grant"],
     );
+}
+
+#[test]
+fn reports_the_fault_that_a_cluster_role_causes_in_an_unchanged_role() {
+    let finished = check_case("selected-role-widens", "change --base base --output json");
+    let report = finished.json();
+    let (role, finding) = findings(&report).find(|(_, finding)| finding["action"] == "deny").unwrap();
+    assert_eq!(
+        json!([finished.code, role["file"], finding["rule"], finding["line"]]),
+        json!([1, "change/role.yaml", "wildcard-grant", 7])
+    );
+    check_case("selected-role-widens", "change --base change --strict").success();
+}
+
+#[test]
+fn reports_the_fault_in_a_dependent_wherever_it_is() {
+    let role = aggregating_role("auditor", json!({"team": "a"}));
+    let mut annotated = role.clone();
+    annotated["metadata"]["annotations"] = json!({"note": "only this changes"});
+    let narrow = labelled(cluster_role("view", json!([permission("", "pods", READ)])), "team", "a");
+    let files = [
+        ("role.json", &*role.to_string()),
+        ("annotated.json", &annotated.to_string()),
+        ("narrow.json", &narrow.to_string()),
+        ("wide.json", &labelled(everything("view"), "team", "a").to_string()),
+    ];
+    for arguments in [
+        "wide.json --base narrow.json --catalog role.json",
+        "wide.json --catalog narrow.json --catalog role.json",
+        "wide.json --base narrow.json --base role.json",
+        "wide.json annotated.json --base narrow.json --base role.json",
+    ] {
+        let (code, mut found) = verdict(&files, arguments);
+        found.retain(|finding| finding.contains(" deny "));
+        assert_eq!((code, found), (1, vec!["auditor deny wildcard-grant".to_owned()]), "{arguments}");
+    }
+}
+
+#[test]
+fn rejects_renaming_a_field_that_an_unchanged_policy_filters_by() {
+    let with =
+        |field| list(&[field_policy("by-tier", "disk", "tier"), metric_source("disk", &[field])]).to_string();
+    let files = [("old.json", &*with("tier")), ("new.json", &with("class"))];
+    assert_verdict(&files, "new.json --base old.json", 1, &["by-tier deny unfilterable-field"]);
+}
+
+#[test]
+fn an_object_that_is_pruned_is_gone_from_the_catalog() {
+    let role = referring_role("user", &["own"], READ);
+    let both = list(&[role.clone(), function_resource("own", "apps", &["deployments"])]).to_string();
+    let files = [("old.json", &*both), ("new.json", &role.to_string())];
+    let expected = ["user warn unknown-reference", "own warn still-referenced"];
+    assert_verdict(&files, "new.json --base old.json --catalog old.json --prune", 0, &expected);
+}
+
+#[test]
+fn does_not_call_an_object_missing_without_a_catalog() {
+    let own = function_resource("own", "apps", &["deployments"]);
+    let change = list(&[referring_role("user", &["own", "of-the-vendor"], READ), own]).to_string();
+    assert_verdict(&[("change.json", &change)], ". --strict", 0, &[]);
+}
+
+#[test]
+fn lists_every_permission_that_the_requester_lacks() {
+    let resources = Vec::from_iter((0..40).map(|number| format!("things{number}x")));
+    let rules =
+        Value::from_iter(resources.iter().map(|resource| permission("example.com", resource, &["get"])));
+    let role = role("wide", json!({"customRules": rules})).to_string();
+    let text = check(&[("role.json", &role)], ". --catalog catalog --as team-lead").failure().stdout;
+    let messages = String::from_iter(text.lines().filter(|line| !line.contains(" | ")));
+    assert!(messages.contains("privilege-escalation"), "{text}");
+    assert!(resources.iter().all(|resource| messages.contains(resource)), "{text}");
+}
+
+#[test]
+fn compares_rendered_trees_from_pipes() {
+    let script = r#""$0" check <(cat $1/staging/role.yaml) --base <(cat $2/role.yaml) --output json"#;
+    let compare = |new, old| {
+        let mut bash = Command::new("bash");
+        bash.current_dir(case("folder-per-cluster"));
+        run(bash.args(["-c", script, env!("CARGO_BIN_EXE_rolegate"), new, old]))
+    };
+    assert_eq!(verdict_of(&compare("change", "base/staging")), (0, vec![]));
+    assert_eq!(
+        verdict_of(&compare("change", "base/prod")),
+        (1, vec!["shop-team deny forbidden-reference".into()])
+    );
+    for failed_render in [compare("absent", "base/prod"), compare("change", "absent")] {
+        assert!(
+            failed_render.code == Some(2) && failed_render.stderr.contains("is empty"),
+            "{failed_render:?}"
+        );
+    }
 }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{MISSPELT, check};
+use crate::support::objects::{OFFICIAL, READ, labelled, referring_role};
 use crate::support::{rolegate_command, run_with_input};
 
 const MESSAGE: &str = r#""lsit" is not a verb; did you mean "list"?"#;
@@ -67,6 +68,8 @@ fn sarif_holds_results_rules_and_failures() {
         result["locations"][0]["physicalLocation"],
         json!({"artifactLocation": {"uri": "a.yaml"}, "region": region})
     );
+    let description = run["tool"]["driver"]["rules"][0]["fullDescription"]["text"].as_str().unwrap();
+    assert!(description.contains("verb"), "{description}");
     assert_eq!(run["invocations"][0]["executionSuccessful"], false);
     let failure = &run["invocations"][0]["toolExecutionNotifications"][0];
     assert_eq!(failure["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "b.yaml");
@@ -82,7 +85,7 @@ fn users_text_stays_text_in_every_format() {
     let (name, broken) = (format!("{odd}.json"), format!("{odd}.yaml"));
     let files = [(&*name, &*role.to_string()), (&*broken, odd)];
 
-    for format in ["text", "json", "github", "sarif"] {
+    for format in ["text", "json", "github", "gitlab", "junit", "sarif"] {
         let finished = check(&files, &format!(". --output {format}"));
         let printed = format!("{}{}", finished.stdout, finished.stderr);
         assert!(printed.contains("invalid-verb"), "{printed}");
@@ -101,7 +104,71 @@ fn users_text_stays_text_in_every_format() {
                     "{results}"
                 );
             }
+            "gitlab" => assert!(finished.json().is_array()),
+            "junit" => assert!(roxmltree::Document::parse(&finished.stdout).is_ok(), "{printed}"),
             _ => {}
         }
     }
+}
+
+#[test]
+fn gitlab_gives_each_issue_a_place_and_a_fingerprint_that_survives_a_move() {
+    let twice = MISSPELT.replace("get, lsit", "lsit, lsit");
+    let issues = |text: &str| check(&[("a.yaml", text), ("b.yaml", "a: [")], ". --output gitlab").json();
+    let (before, after) = (issues(&twice), issues(&format!("# A new line.\n{twice}")));
+    let summary =
+        |at: usize| json!([before[at]["check_name"], before[at]["severity"], before[at]["location"]]);
+    assert_eq!(summary(0), json!(["not-checked", "blocker", {"path": "b.yaml", "lines": {"begin": 1}}]));
+    assert_eq!(summary(1), json!(["invalid-verb", "critical", {"path": "a.yaml", "lines": {"begin": 8}}]));
+    assert!(before[1]["description"].as_str().unwrap().contains(MESSAGE));
+    assert_ne!(before[1]["fingerprint"], before[2]["fingerprint"]);
+    assert_eq!(after[1]["location"]["lines"]["begin"], 9);
+    assert_eq!(before[1]["fingerprint"], after[1]["fingerprint"]);
+}
+
+#[test]
+fn junit_fails_the_cases_that_fail_the_run() {
+    let unknown = referring_role("unknown", &["absent"], READ).to_string();
+    let files = [("a.yaml", MISSPELT), ("b.json", &unknown), ("c.yaml", "a: [")];
+    for (flags, failures) in
+        [("", &["invalid-verb"][..]), (" --strict", &["invalid-verb", "unknown-reference"])]
+    {
+        let xml = check(&files, &format!(". --catalog catalog --output junit{flags}")).stdout;
+        let document = roxmltree::Document::parse(&xml).unwrap();
+        let named = |name| document.descendants().filter(move |node| node.has_tag_name(name));
+        let cases = named("testcase").map(|case| case.attribute("classname").unwrap());
+        assert_eq!(Vec::from_iter(cases), ["a.yaml", "b.json", "c.yaml"]);
+        let failed = Vec::from_iter(named("failure").map(|failure| failure.text().unwrap()));
+        assert_eq!((failed.len(), named("error").count()), (failures.len(), 1), "{xml}");
+        assert!(failed.iter().zip(failures).all(|(text, rule)| text.contains(rule)), "{xml}");
+        assert!(xml.contains("a.yaml:8:20: [invalid-verb]") && xml.contains("unknown-reference"), "{xml}");
+    }
+}
+
+#[test]
+fn a_deleted_object_is_reported_inside_the_checked_tree() {
+    let built_in =
+        labelled(referring_role("cluster-admin-system", &["*"], &["*"]), OFFICIAL, "true").to_string();
+    let files = [("checkout/roles/team/admin.json", &*built_in), ("roles/.keep", "")];
+    let arguments = "roles --base checkout/roles --prune --catalog catalog --as team-lead --output";
+    for format in ["text", "json", "github", "gitlab", "junit", "sarif"] {
+        let finished = check(&files, &format!("{arguments} {format}"));
+        let printed = &finished.stdout;
+        assert!(finished.code == Some(1) && printed.contains("built-in-protected"), "{finished:?}");
+        assert!(printed.contains("roles/team/admin.json") && printed.contains("deleted"), "{printed}");
+        assert!(!printed.contains("checkout") && !printed.contains("file="), "{printed}");
+    }
+}
+
+#[test]
+fn text_folds_the_findings_of_one_rule() {
+    let names = Vec::from_iter((0..70).map(|number| format!("absent-{number}")));
+    let many = referring_role("many", &names, READ).to_string();
+    let text = check(&[("role.json", &many)], ". --catalog catalog").success().stdout;
+    assert!(text.lines().count() < 20 && text.contains("64 more warnings of this rule"), "{text}");
+    assert!(text.ends_with("70 warnings.\n"), "{text}");
+
+    let denied = MISSPELT.replace("get, lsit", "a, b, c, d, e, f, g, h");
+    let text = check(&[("role.yaml", &denied)], ".").failure().stdout;
+    assert_eq!((text.matches("error[invalid-verb]").count(), text.matches("is not a verb").count()), (1, 8));
 }

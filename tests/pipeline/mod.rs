@@ -3,10 +3,14 @@
 mod changes;
 mod check;
 mod cluster;
+mod copies;
 mod formats;
 mod install;
 mod reader;
+mod repositories;
 mod with_tools;
+
+use std::path::PathBuf;
 
 use serde_json::Value;
 
@@ -36,9 +40,34 @@ fn check(files: &[(&str, &str)], arguments: &str) -> Finished {
     run(rolegate_command().current_dir(scratch.path()).arg("check").args(arguments))
 }
 
+/// The folder of one of the small repositories in `cases`.
+fn case(name: &str) -> PathBuf {
+    project_path("tests/pipeline/cases").join(name)
+}
+
+/// Runs `rolegate check` with `arguments`, split at spaces, in the folder of a [`case`].
+fn check_case(name: &str, arguments: &str) -> Finished {
+    run(rolegate_command().current_dir(case(name)).arg("check").args(arguments.split(' ')))
+}
+
+/// Asserts that a run with `--output json` exits with 2, and that its errors are in these files with these words.
+#[track_caller]
+fn assert_errors(finished: &Finished, expected: &[(&str, &str)]) {
+    assert_eq!(finished.code, Some(2), "{finished:?}");
+    let report = finished.json();
+    let errors = report["errors"].as_array().unwrap();
+    assert_eq!(errors.len(), expected.len(), "{report:#}");
+    for (error, (file, words)) in errors.iter().zip(expected) {
+        assert!(error["file"] == *file && error["message"].as_str().unwrap().contains(words), "{error:#}");
+    }
+}
+
 /// The exit status, and `name action rule` for each finding.
 fn verdict(files: &[(&str, &str)], arguments: &str) -> (i32, Vec<String>) {
-    let finished = check(files, &format!("{arguments} --output json"));
+    verdict_of(&check(files, &format!("{arguments} --output json")))
+}
+
+fn verdict_of(finished: &Finished) -> (i32, Vec<String>) {
     let report = finished.json();
     let describe = |(object, finding): (&Value, &Value)| {
         [&object["name"], &finding["action"], &finding["rule"]].map(|text| text.as_str().unwrap()).join(" ")

@@ -124,6 +124,15 @@ fn rejects_a_bad_document_and_reads_the_rest() {
         ("a: \u{1b}[2J", 4, "U+001B"),
         ("- {apiVersion: a/v1, kind: K}", 4, "bare list"),
         ("kind: List\nitems: {kind: K}", 5, "must be a list"),
+        ("apiVersion: v1\nkind: List\nitem: []", 5, "no `items`"),
+        ("apiVersion: a/v1\nkind: K\napiVersion: a/v1\nkind: L", 6, "put a `---` line between them"),
+        ("kind: List\nitems:\n- kind: K\n  metadata: {}\n  kind: K\n  metadata: {}", 8, "a second object"),
+        ("apiVersion: a/v1\nkind: K\nallowed: [worker-?]", 6, "put this value in quotes"),
+        ("apiVersion: a/v1\nkind: K\na: \"\\/\"", 6, "write the \"/\" alone"),
+        ("apiVersion: a/v1\nkind: K\na: &a.b 1", 6, "in an anchor"),
+        ("a: \"a\"#c", 4, "needs a space before"),
+        ("a: [a]#c", 4, "needs a space before"),
+        ("a: \"\\'\"", 4, "write ' without a backslash"),
         ("--- {kind: K}", 4, "only a comment"),
     ] {
         let read = manifests::read_text("f.yaml", &format!("{}---\n{bad}\n---\n{}", named("a"), named("b")));
@@ -180,6 +189,7 @@ fn rejects_a_catalog_that_would_lack_something() {
         (named("other"), "bad.yaml: holds no object of these kinds: RoleTemplate,"),
         (format!("{ROLE}---\na: [\n"), "not valid YAML"),
         (ROLE.replace("v1beta1", "v1"), "bad.yaml:2:13: apiVersion:"),
+        (format!("{role}---\n{}", role.replace("acp-pod", "acp-job")), "has a different copy at"),
         (role.replace("level: namespace", "level: true"), "quote it"),
     ] {
         let error = manifests::load_catalog(&[good.clone(), scratch.write("bad.yaml", text)]).unwrap_err();
@@ -202,4 +212,26 @@ fn reads_each_manifest_under_a_folder_once_and_in_order() {
     assert_eq!(names(&read.objects), [".hidden.json", "a.yaml", "b/c.YML", "..data/e.yaml", "notes.txt"]);
     let [error] = &read.errors[..] else { panic!("{:?}", read.errors) };
     assert!(error.to_string().starts_with("absent.yaml: cannot be read"), "{error}");
+}
+
+#[test]
+fn reads_a_folder_once_however_many_links_lead_to_it() {
+    let scratch = Scratch::new();
+    scratch.write("40/a.yaml", named("a"));
+    for level in 0..40 {
+        fs::create_dir_all(scratch.join(level.to_string())).unwrap();
+        for link in ["left", "right"] {
+            std::os::unix::fs::symlink(format!("../{}", level + 1), scratch.join(format!("{level}/{link}")))
+                .unwrap();
+        }
+    }
+    assert_eq!(names(&manifests::read(&[scratch.join("10")]).complete().unwrap()), ["a"]);
+}
+
+#[test]
+fn keeps_the_order_and_the_lines_of_many_documents() {
+    let expected = Vec::from_iter((0..3000).map(|number| format!("n{number}")));
+    let read = objects(&String::from_iter(expected.iter().map(|name| named(name) + "---\n")));
+    assert_eq!(names(&read), expected);
+    assert_eq!(read[2999].locate(&path("metadata name")).line, 2999 * 3 + 2);
 }

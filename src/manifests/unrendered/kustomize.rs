@@ -1,5 +1,6 @@
 //! Kustomizations that change the objects they include, and the files that they use as patches.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -11,8 +12,9 @@ use crate::manifests::file_error::{FileError, SpanError};
 use crate::manifests::limits::{AliasBudget, DEPTH};
 use crate::manifests::source::Source;
 use crate::manifests::tree::{Entry, Node};
-use crate::manifests::walk::Listed;
+use crate::manifests::walk::{Found, Listed, is_manifest};
 use crate::manifests::{files, parse, split};
+use crate::text::Quoted;
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const INCLUDES: [&str; 3] = ["resources", "bases", "components"];
@@ -75,13 +77,18 @@ impl Kustomizations {
     /// Reads the kustomizations among `files`, which were found at `paths`.
     pub fn load<'a>(paths: &[PathBuf], files: impl Iterator<Item = &'a Listed>) -> Self {
         let mut this = Self::default();
+        let folders =
+            LazyCell::new(|| Vec::from_iter(paths.iter().filter_map(|path| path.canonicalize().ok())));
         for file in files.filter(|file| is_kustomization(&file.path)) {
             let Some(kustomization) = Kustomization::read(&file.path) else { continue };
             this.note_patch_files(&kustomization);
-            if let Some(span) = this.change_to_judged_kind(&kustomization) {
+            let cause = this.change_to_judged_kind(&kustomization).or_else(|| {
+                (file.found == Found::InFolder).then(|| this.unread_judged_kind(&kustomization, &folders))?
+            });
+            if let Some((span, cause)) = cause {
                 let advice = pipe(&format!("kustomize build {}", shell_word(&kustomization.folder)));
-                let message = format!("kustomize changes objects that rolegate judges here; {advice}");
-                this.errors.push(FileError::at(&kustomization.source, SpanError::new(span, message)));
+                let error = SpanError::new(span, format!("{cause}; {advice}"));
+                this.errors.push(FileError::at(&kustomization.source, error));
             }
         }
         // A commit hook passes a patch file without the kustomization that uses it.
@@ -114,7 +121,7 @@ impl Kustomizations {
     }
 
     /// The first field of `kustomization` that can change an object of a judged kind.
-    fn change_to_judged_kind(&mut self, kustomization: &Kustomization) -> Option<Range<usize>> {
+    fn change_to_judged_kind(&mut self, kustomization: &Kustomization) -> Option<(Range<usize>, String)> {
         let mut fields = kustomization.root.entries().iter().filter(|entry| !HARMLESS.contains(&&*entry.key));
         let changes = |Entry { key, node, .. }: &&Entry| {
             if PATCHES.contains(&&**key) {
@@ -123,7 +130,31 @@ impl Kustomizations {
                 !node.is_empty() && self.includes_judged_kind(kustomization, 0)
             }
         };
-        fields.find(changes).map(|entry| entry.key_span.clone())
+        let Entry { key, key_span, .. } = fields.find(changes)?;
+        Some((
+            key_span.clone(),
+            format!("with {}, kustomize changes objects that rolegate judges", Quoted(key)),
+        ))
+    }
+
+    /// The first path that `kustomization` includes, that holds a judged kind, and that is not read as part of `folders`.
+    fn unread_judged_kind(
+        &mut self,
+        kustomization: &Kustomization,
+        folders: &[PathBuf],
+    ) -> Option<(Range<usize>, String)> {
+        let is_read = |path: &PathBuf| {
+            (path.is_dir() || is_manifest(path)) && folders.iter().any(|folder| path.starts_with(folder))
+        };
+        let unread = kustomization.listed(&INCLUDES).find(|entry| {
+            kustomization
+                .file_of(entry)
+                .is_some_and(|path| !is_read(&path) && self.holds_judged_kind(path, 0))
+        })?;
+        Some((
+            unread.span.clone(),
+            "kustomize adds objects from here, and they are not in the checked files".into(),
+        ))
     }
 
     fn may_patch_judged_kind(&mut self, patch: &Node, kustomization: &Kustomization) -> bool {

@@ -1,9 +1,11 @@
-//! The reader against kubectl's own.
+//! Compares the reader with that of the pinned kubectl. Versions before 1.33 do not read YAML after JSON.
+
+use std::collections::BTreeMap;
 
 use rolegate::manifests;
 use serde_json::Value;
 
-use crate::support::tool;
+use crate::support::{Scratch, run, tool};
 
 const HEAD: &str = "apiVersion: a/v1\nkind: K\nmetadata: {name: x}\n";
 
@@ -66,6 +68,7 @@ fn reads_merges_repeats_and_tags_as_kubectl_does() {
         "v: [!!str 1, !!int '1', !!float 1, !!bool 'yes', !!null '', !own 1, ! 1, !!binary aGk=, !!set {a}]",
         "v:\n- |\n  a\n   b\n\n- >-\n  a\n  b\n- \"a\\tb\n  c\"\n- a\n  b\n-\n- a#b # c",
         "v: |+\n  kept\n",
+        "v:\n- |\n  all:\n  \tmake\n  \t\n- [a,\n  \t'b',\n\t'c']\n- \"a\n\tb\"\n- a:\tb\t# c\n- a\n   \t\n- b",
         "v: |\n  last in its document",
     ];
     assert_read_alike(&documents.map(str::to_owned));
@@ -96,10 +99,49 @@ fn rejects_what_kubectl_rejects() {
         "{<<: 1}",
         "[&a [{}], {<<: *a}]",
         "!!int a",
+        "[worker-?]",
+        "[:a]",
+        r#""\/""#,
+        r#""\ud83d\ude00""#,
+        "&a.b 1",
+        "a\n\t",
+        "\n-\ta",
         "1\n--- a",
         "&a 1\n---\nw: *a",
     ] {
         let text = format!("{HEAD}v: {value}\n");
         assert_eq!((by_rolegate(&text), by_kubectl(&text)), (None, None), "{value}");
     }
+}
+
+#[test]
+fn never_accepts_random_yaml_that_kubectl_refuses_or_reads_differently() {
+    let pieces = [
+        "a", "b", "1", " ", " ", "[", "]", "[", "]", "{", "}", ", ", ",", ": ", ":", "?", "-", "- ", "\n",
+        "\n  ", "\n  ", "\t", "#", "\"", "'", "\\", "/", "&a", "*a", ".", "|", ">", "%", "@",
+    ];
+    let (mut random, folder) = (fastrand::Rng::with_seed(13), Scratch::new());
+    let mut accepted = BTreeMap::new();
+    for number in 0..20_000 {
+        let inside = String::from_iter((0..random.usize(1..7)).map(|_| random.choice(pieces).unwrap()));
+        let (open, close) =
+            random.choice([("", ""), ("[", "]"), ("{", "}"), ("\"", "\""), ("\n  ", "")]).unwrap();
+        let text =
+            format!("{}v: {open}{inside}{close}\n", HEAD.replace("name: x", &format!("name: n{number}")));
+        if let Some([value]) = by_rolegate(&text).as_deref() {
+            folder.write(format!("{number}.yaml"), &text);
+            accepted.insert(format!("n{number}"), (value.clone(), text));
+        }
+    }
+    assert!(accepted.len() > 3000, "{}", accepted.len());
+    let arguments = ["annotate", "--local", "--output=json", "absent-", "--filename"];
+    let printed = run(tool("kubectl").args(arguments).arg(folder.path())).stdout;
+    for object in serde_json::Deserializer::from_str(&printed).into_iter::<Value>().map(Result::unwrap) {
+        let name = object["metadata"]["name"].as_str().unwrap();
+        if accepted[name].0 == object["v"] {
+            accepted.remove(name);
+        }
+    }
+    let differing = Vec::from_iter(accepted.values().map(|(_, text)| text.split_once("v: ").unwrap().1));
+    assert!(differing.is_empty(), "{} differ: {differing:?}", differing.len());
 }

@@ -2,3 +2,4 @@
 
 mod kubectl;
 mod recipes;
+mod rendering;

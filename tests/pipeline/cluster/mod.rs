@@ -1,5 +1,8 @@
 //! `check` against the webhook behind a real API server.
 
+mod audit;
+mod changes;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
