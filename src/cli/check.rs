@@ -100,5 +100,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         (old, None) => old.map(|old| trees.moved_to_new_tree(old)),
     });
     let fallback_file = { changed_files }.next();
-    Ok(Report { objects, errors, passed_over, strict: args.strict, fallback_file }.print(args.output)?)
+    let status =
+        Report { objects, errors, passed_over, strict: args.strict, fallback_file }.print(args.output)?;
+    // The process is about to end, and freeing every object one by one would only take time.
+    std::mem::forget(comparison);
+    std::mem::forget((trees, surroundings));
+    Ok(status)
 }

@@ -35,6 +35,9 @@ impl<'a> Dialect<'a> {
         if self.is_json || span.is_empty() {
             return;
         }
+        if in_flow {
+            self.note(key_on_several_lines(self.text, span));
+        }
         match style {
             ScalarStyle::Plain { .. } => {
                 if in_flow {
@@ -97,16 +100,21 @@ fn plain_in_flow(text: &str, span: &Range<usize>) -> Option<SpanError> {
         "kubectl does not read an unquoted \"?\" inside [...] or {...} as text; put this value in quotes"
     } else if scalar.starts_with(':') {
         "kubectl cannot read a value that starts with \":\" inside [...] or {...}; put it in quotes"
-    } else if !next.starts_with(':') {
-        return None;
-    } else if matches!(next.as_bytes(), [_, b',' | b'[' | b']' | b'{' | b'}', ..]) {
+    } else if matches!(next.as_bytes(), [b':', b',' | b'[' | b']' | b'{' | b'}', ..]) {
         "kubectl reads the \":\" after this as part of the text; put a space after it, or put both in quotes"
-    } else if text.get(span.start..text.len() - next.len())?.contains('\n') {
-        "kubectl cannot read a key that is not on one line with its \":\"; check for a missing comma"
     } else {
         return None;
     };
     Some(SpanError::new(span.clone(), message))
+}
+
+fn key_on_several_lines(text: &str, span: &Range<usize>) -> Option<SpanError> {
+    let from_colon = Some(text.get(span.end..)?.trim_ascii_start()).filter(|next| next.starts_with(':'))?;
+    let message =
+        "kubectl cannot read a key that is not on one line with its \":\"; check for a missing comma";
+    text.get(span.start..text.len() - from_colon.len())?
+        .contains('\n')
+        .then(|| SpanError::new(span.clone(), message))
 }
 
 fn escapes(text: &str, span: &Range<usize>) -> Option<SpanError> {

@@ -6,9 +6,14 @@ use compact_str::format_compact;
 use foldhash::{HashMap, HashSet};
 
 use super::{Comparison, Pair};
-use crate::catalog::Catalog;
+use crate::budget::Budget;
+use crate::catalog::{Catalog, Indexed};
 use crate::manifests::{FileError, Manifest};
-use crate::model::{AnyObject, Kind, ObjectRef};
+use crate::model::{
+    AnyObject, ClusterRoleBody, Kind, Metadata, MetricSource, Object, ObjectRef, RoleTemplate,
+};
+use crate::rbac::selecting_roles;
+use crate::text::Text;
 
 /// Separates an object's name from the number of one of its versions. No real name has this character.
 const VERSION_MARK: char = '\0';
@@ -87,7 +92,7 @@ fn differing<'a>(mut copies: impl Iterator<Item = &'a Manifest>) -> Option<[&'a 
 struct Index {
     catalog: Catalog,
     /// The names under which the catalog holds the versions of an object, besides its own name.
-    aliases: HashMap<ObjectRef, Vec<ObjectRef>>,
+    aliases: HashMap<ObjectRef, Vec<Text>>,
 }
 
 impl Index {
@@ -101,8 +106,7 @@ impl Index {
                 let mut document = version.document();
                 document.metadata.name =
                     format_compact!("{}{VERSION_MARK}{}", version.stored_name(), aliases.len());
-                let id = index.catalog.insert(AnyObject::of(object.kind, &document));
-                aliases.push(ObjectRef { kind: object.kind, id });
+                aliases.push(index.catalog.insert(AnyObject::of(object.kind, &document)));
             }
         }
         index
@@ -110,34 +114,48 @@ impl Index {
 
     /// The objects whose judgement reads `object`, and `object` itself.
     fn affected_by(&self, object: &ObjectRef) -> HashSet<ObjectRef> {
-        if matches!(object.kind, Kind::MonitorAccessPolicy) {
-            return HashSet::from_iter([all_policies_beside(object)]);
+        let mut affected = HashSet::from_iter([object.clone()]);
+        match object.kind {
+            Kind::MonitorAccessPolicy | Kind::MetricSource => {
+                affected.extend(self.policies_that_read(object))
+            }
+            Kind::FunctionResource | Kind::ClusterRole => {
+                let roles = self.roles_that_read(object).into_iter();
+                affected.extend(roles.map(|role| without_version(Kind::RoleTemplate, &role.metadata)));
+            }
+            Kind::RoleTemplate | Kind::UserBinding | Kind::ClusterRoleBinding => {}
         }
-        let versions = self.aliases.get(object).into_iter().flatten().chain([object]);
-        let dependents =
-            versions.flat_map(|version| self.dependents(version)).map(|dependent| match dependent.kind {
-                Kind::MonitorAccessPolicy => all_policies_beside(&dependent),
-                _ => without_version(dependent),
-            });
-        let mut affected = HashSet::from_iter(dependents.chain([object.clone()]));
         let roles = affected.iter().filter(|affected| affected.kind == Kind::RoleTemplate);
         let bindings =
             roles.filter_map(|role| Some(self.catalog.user_bindings()?.of_role(&role.id))).flatten();
-        let bindings =
-            Vec::from_iter(bindings.map(|binding| ObjectRef::to(Kind::UserBinding, &binding.metadata)));
-        affected.extend(bindings.into_iter().map(without_version));
+        affected.extend(Vec::from_iter(bindings.map(|it| without_version(Kind::UserBinding, &it.metadata))));
         affected
     }
 
-    fn dependents(&self, object: &ObjectRef) -> Vec<ObjectRef> {
-        match object.kind {
-            Kind::FunctionResource | Kind::ClusterRole => {
-                let roles = self.catalog.roles().into_iter().flat_map(|roles| roles.iter());
-                roles.map(|role| ObjectRef::to(Kind::RoleTemplate, &role.metadata)).collect()
-            }
-            Kind::MetricSource => vec![all_policies_beside(object)],
-            _ => Vec::new(),
+    fn versions<'a, S: Indexed + 'a>(&'a self, object: &'a ObjectRef) -> impl Iterator<Item = &'a Object<S>> {
+        let names = self.aliases.get(object).into_iter().flatten().chain([&object.id]);
+        names.filter_map(|id| self.catalog.objects::<S>()?.get(id))
+    }
+
+    fn roles_that_read<'a>(&'a self, object: &'a ObjectRef) -> Vec<&'a RoleTemplate> {
+        let Some(roles) = self.catalog.roles() else { return Vec::new() };
+        if object.kind == Kind::FunctionResource {
+            return roles.referring_to(&object.id).chain(roles.referring_to("*")).collect();
         }
+        let (budget, versions) = (Budget::of(Budget::REVIEW), self.versions::<ClusterRoleBody>(object));
+        let selecting =
+            Vec::from_iter(versions.flat_map(|it| selecting_roles(&it.metadata, &self.catalog, &budget)));
+        // If the search was cut short, any role may select it.
+        if budget.is_exhausted() { roles.iter().collect() } else { selecting }
+    }
+
+    fn policies_that_read(&self, object: &ObjectRef) -> Option<ObjectRef> {
+        let is_listed = |source: &MetricSource| {
+            let policies = self.catalog.policies().zip(source.spec.type_name());
+            policies.is_some_and(|(all, name)| all.listing(&source.metadata.namespace, name).next().is_some())
+        };
+        (object.kind == Kind::MonitorAccessPolicy || self.versions(object).any(is_listed))
+            .then(|| all_policies_beside(object))
     }
 }
 
@@ -147,7 +165,6 @@ fn all_policies_beside(object: &ObjectRef) -> ObjectRef {
     ObjectRef { kind: Kind::MonitorAccessPolicy, id: format_compact!("{namespace}/") }
 }
 
-fn without_version(mut object: ObjectRef) -> ObjectRef {
-    object.id.truncate(object.id.find(VERSION_MARK).unwrap_or(object.id.len()));
-    object
+fn without_version(kind: Kind, metadata: &Metadata) -> ObjectRef {
+    ObjectRef { kind, id: metadata.name.split(VERSION_MARK).next().unwrap_or_default().into() }
 }

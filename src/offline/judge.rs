@@ -100,15 +100,17 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    /// Returns what the webhook would find, or `None` if it is not asked about such a change.
+    /// Returns what the rules find, or `None` if there is nothing to say about such a change.
     fn review(&self, pair: &Pair<'a>) -> anyhow::Result<Option<Vec<Finding>>> {
         let Some(kind) = JudgedKind::of(pair.object.kind) else { return Ok(None) };
         Ok(match (self.versions.stored(pair), pair.new) {
             (old, Some(new)) => Some(self.write(kind, old.as_ref(), new)?),
-            (Some(old), None) if kind.registration().judges_deletes => {
-                Some(self.engine.validate(&self.request(kind, Change::Delete(&old))).findings)
+            (Some(old), None) => {
+                let findings = self.engine.validate(&self.request(kind, Change::Delete(&old))).findings;
+                // The webhook never sees some deletions, but a pipeline must still say if one breaks a ban.
+                Some(findings).filter(|found| kind.registration().judges_deletes || !found.is_empty())
             }
-            (_, None) => None,
+            (None, None) => None,
         })
     }
 

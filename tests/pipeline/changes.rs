@@ -65,8 +65,17 @@ fn judges_deletions_only_when_pruning() {
     let files = [("old.json", &*before.to_string()), ("new.json", &*user.to_string())];
     let arguments = "new.json --base old.json --catalog catalog --catalog old.json --as team-lead";
     assert_verdict(&files, arguments, 0, &[]);
-    let expected = ["gone warn still-referenced", "cluster-admin-system deny built-in-protected"];
-    assert_verdict(&files, &format!("{arguments} --prune"), 1, &expected);
+    let (code, mut found) = verdict(&files, &format!("{arguments} --prune"));
+    found.dedup();
+    assert_eq!(code, 1);
+    assert_eq!(
+        found,
+        [
+            "gone deny privilege-escalation",
+            "gone warn still-referenced",
+            "cluster-admin-system deny built-in-protected"
+        ]
+    );
 }
 
 #[test]
@@ -169,9 +178,9 @@ fn rejects_renaming_a_field_that_an_unchanged_policy_filters_by() {
 
 #[test]
 fn an_object_that_is_pruned_is_gone_from_the_catalog() {
-    let role = referring_role("user", &["own"], READ);
-    let both = list(&[role.clone(), function_resource("own", "apps", &["deployments"])]).to_string();
-    let files = [("old.json", &*both), ("new.json", &role.to_string())];
+    let own = function_resource("own", "apps", &["deployments"]).to_string();
+    let files = [("old.json", &*own), ("new.json", &referring_role("user", &["own"], READ).to_string())];
+    assert_verdict(&files, "new.json --base old.json --catalog old.json", 0, &[]);
     let expected = ["user warn unknown-reference", "own warn still-referenced"];
     assert_verdict(&files, "new.json --base old.json --catalog old.json --prune", 0, &expected);
 }

@@ -153,5 +153,5 @@ fn agrees_on_what_an_unprivileged_user_may_grant() {
 fn agrees_on_the_corpus() {
     // The guides' own FunctionResource comes first, so that the vendor's of that name stands.
     let catalog = catalogs(&[corpus("guides"), corpus("acp")]);
-    assert_eq!(agree_on(&plane_with(&[]), &[corpus("acp"), corpus("guides")], ADMIN, &catalog), [265 + 8, 0]);
+    assert_eq!(agree_on(&plane_with(&[]), &[corpus("acp"), corpus("guides")], ADMIN, &catalog), [265 + 9, 0]);
 }
