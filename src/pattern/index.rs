@@ -19,7 +19,7 @@ impl<'a, T: Clone> FromIterator<(&'a Language, T)> for PrefixIndex<T> {
 
 impl<T> PrefixIndex<T> {
     /// The values whose language [may meet](Language::may_meet) `language`. A value can come more than once.
-    pub fn meeting<'a>(&'a self, language: &'a Language) -> impl Iterator<Item = &'a T> {
+    pub fn meeting<'a>(&'a self, language: &Language) -> impl Iterator<Item = &'a T> {
         language.prefixes().iter().flat_map(move |prefix| {
             let shorter = (0..prefix.len()).filter_map(|length| prefix.get(..length));
             let shorter = shorter.flat_map(move |start| self.scan(start, |filed, start| filed == start));
@@ -27,7 +27,7 @@ impl<T> PrefixIndex<T> {
         })
     }
 
-    fn scan<'a>(&'a self, start: &'a [u8], fits: fn(&[u8], &[u8]) -> bool) -> impl Iterator<Item = &'a T> {
+    fn scan<'a>(&'a self, start: &[u8], fits: fn(&[u8], &[u8]) -> bool) -> impl Iterator<Item = &'a T> {
         let from_start = self.0.iter().skip(self.0.partition_point(|(filed, _)| **filed < *start));
         from_start.take_while(move |(filed, _)| fits(filed, start)).map(|(_, value)| value)
     }

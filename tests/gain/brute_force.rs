@@ -146,7 +146,8 @@ fn no_admitted_write_shows_a_banned_subject_more() {
         let edit = (before[0].map(|it| &it.policy), after[0].map(|it| &it.policy));
         let others = after[1..].iter().flatten().map(|it| &it.policy);
         let budget = Budget::of(Budget::REVIEW);
-        let found = exposure(edit, others, &world.policies(&new).sources, banned, NOW, &Solver::new(&budget));
+        let found =
+            exposure(edit, |_| others, &world.policies(&new).sources, banned, NOW, &Solver::new(&budget));
 
         let is_allow = |policy: Option<&Known>| policy.is_some_and(|it| it.policy.spec.is(Effect::Allow));
         if let Some(gain) = found.unwrap() {

@@ -8,7 +8,7 @@ use super::search::{Search, Sides, Wanted};
 use super::sources::Sources;
 use super::witness::Goal;
 use super::{Cause, Gain, Gains, Target};
-use crate::model::{MetricSource, Policy, Principal};
+use crate::model::{Effect, MetricSource, Policy, Principal};
 use crate::pattern::{Language, Solver};
 use crate::text::Text;
 
@@ -23,31 +23,43 @@ pub struct Banned<'a> {
     pub types: &'a [Text],
 }
 
-/// Finds a banned request that is visible because `old` becomes `new`, among the `others` of their namespace.
+/// Finds a banned request that is visible because `old` becomes `new`.
 ///
 /// That is the case if `new` shows it and `old` did not, even if another Allow shows it as well. It is also the
 /// case if `new` opens the cluster for another policy, or if `old` was a Deny that hid it. Taking something out
 /// of an Allow never counts.
-pub fn exposure<'a>(
+///
+/// `others` must give at least those other policies of the namespace that may select one of the given clusters
+/// or have `default: allow`. It is called only if the answer depends on them.
+pub fn exposure<'a, Others: IntoIterator<Item = &'a Policy>>(
     (old, new): (Option<&'a Policy>, Option<&'a Policy>),
-    others: impl IntoIterator<Item = &'a Policy>,
+    others: impl FnOnce(&Language) -> Others,
     sources: &[&'a MetricSource],
     banned: Banned<'_>,
     now: Timestamp,
     solver: &Solver<'_>,
 ) -> Result<Option<Gain>, Cause> {
     let wanted = Wanted { subjects: banned.subjects, clusters: banned.clusters, is_for_ban: true };
-    let roster = Roster::new(&[Edit { old, new }], others, wanted, now, solver)?;
-    let sources = Sources::new(sources, sources);
+    let (edits, sources) = ([Edit { old, new }], Sources::new(sources, sources));
     let targets = targets(banned.types, &sources);
+    let alone = Roster::new(&edits, |_| None, wanted, now, solver)?;
+    if !Search::new(&alone, wanted, solver).may_find(&targets, &sources)? {
+        return Ok(None);
+    }
+
+    let roster = Roster::new(&edits, others, wanted, now, solver)?;
     let (search, mut gains) = (Search::new(&roster, wanted, solver), Gains::default());
     for target in &targets {
         let sides = search.sides(target, &sources)?;
         if let Some(gain) = shown_by_edit(&search, &sides)? {
             return Ok(Some(gain));
         }
-        search.with_cluster(&sides, &mut gains)?;
-        if *target != Target::Cluster && gains.shown.is_empty() {
+        // If the policy was no Deny, what it shows itself has just been looked at.
+        let was_deny = old.is_some_and(|old| old.spec.is(Effect::Deny));
+        if was_deny || *target != Target::Cluster {
+            search.with_cluster(&sides, &mut gains)?;
+        }
+        if was_deny && *target != Target::Cluster && gains.shown.is_empty() {
             search.on_visible_clusters(&sides, &Default::default(), &mut gains)?;
         }
         if let Some(gain) = gains.shown.drain(..).next() {
@@ -74,7 +86,9 @@ fn shown_by_edit<'a>(search: &Search<'a>, sides: &Sides<'a>) -> Result<Option<Ga
         let goal = Goal { old: None, new: &sides.new, start: part, with_cluster: false };
         for (_, region) in search.regions(part, &sides.new, &clusters, Which::Hiding)? {
             if let Some((_, gain)) = goal.reach(&region, &[&search.cluster.new])? {
-                return Ok(Some(gain));
+                // A higher Allow may show the example too, but this policy is the one that is being judged.
+                let (policy, path) = (part.claim.policy.name().into(), part.claim.path());
+                return Ok(Some(Gain { policy, path, ..gain }));
             }
         }
     }

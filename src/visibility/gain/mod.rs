@@ -118,7 +118,7 @@ fn compare(old: &Policies<'_>, new: &Policies<'_>, now: Timestamp, solver: &Solv
         gains.unproven.extend(cause.map(|cause| Unproven::of(policy, cause)));
     }
     let wanted = Wanted { subjects: &[], clusters: &Language::everything(), is_for_ban: false };
-    let searched = Roster::new(&edits, unchanged, wanted, now, solver).and_then(|roster| {
+    let searched = Roster::new(&edits, |_| unchanged, wanted, now, solver).and_then(|roster| {
         Search::new(&roster, wanted, solver).all(&targets(&roster, &sources), &sources, gains)
     });
     if let Err(cause) = searched {

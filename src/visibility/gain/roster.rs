@@ -111,10 +111,11 @@ pub(super) struct Roster<'a> {
 }
 
 impl<'a> Roster<'a> {
-    /// Takes the edited policies, and those of `unchanged` that may be about the same clusters.
-    pub fn new(
+    /// Takes the edited policies, and those of `unchanged` that may be about the same clusters. It is given
+    /// those clusters, and may return a policy more than once.
+    pub fn new<Unchanged: IntoIterator<Item = &'a Policy>>(
         edits: &[Edit<&'a Policy>],
-        unchanged: impl IntoIterator<Item = &'a Policy>,
+        unchanged: impl FnOnce(&Language) -> Unchanged,
         wanted: Wanted<'_>,
         now: Timestamp,
         solver: &Solver<'_>,
@@ -128,7 +129,7 @@ impl<'a> Roster<'a> {
         let affected = Language::union(edited().flat_map(|(policy, _)| clusters_of(policy)));
         let mut chosen = Vec::from_iter(edited());
         if affected.may_meet(wanted.clusters) {
-            for policy in unchanged {
+            for policy in unchanged(&Language::intersection([affected.clone(), wanted.clusters.clone()])) {
                 solver.spend(STEPS_TO_SKIP_POLICY * (1 + policy.spec.rules().len()))?;
                 let may_matter =
                     |clusters: &Language| clusters.may_meet(&affected) && clusters.may_meet(wanted.clusters);
@@ -141,6 +142,7 @@ impl<'a> Roster<'a> {
         }
         solver.spend(STEPS_TO_ADD_POLICY * chosen.len())?;
         chosen.sort_by_key(|(policy, _)| (Reverse(policy.spec.identity.priority), policy.name()));
+        chosen.dedup_by(|left, right| std::ptr::eq(left.0, right.0) && left.1 == right.1);
 
         let edits = vec![Edit { old: None, new: None }; edits.len()];
         let mut roster = Self { members: Vec::new(), cohorts: Vec::new(), edits, now };

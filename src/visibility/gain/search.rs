@@ -67,6 +67,21 @@ impl<'a> Search<'a> {
         })
     }
 
+    /// Returns false if the edits plainly show nothing new of `targets`, whatever other policies there are.
+    pub fn may_find(&self, targets: &'a [Target], sources: &Sources<'a>) -> Result<bool, Cause> {
+        let has_changed = |sides: &Sides<'a>| {
+            let mut gains = Gains::default();
+            let (added, removed) = self.changes(sides, &mut gains)?;
+            Ok::<_, Cause>(!(added.is_empty() && removed.is_empty() && gains.is_empty()))
+        };
+        for target in targets.iter().filter(|target| **target != Target::Cluster) {
+            if has_changed(&self.sides(target, sources)?)? {
+                return Ok(true);
+            }
+        }
+        has_changed(&self.cluster)
+    }
+
     /// Adds the gains of clusters and of each of `types`.
     pub fn all(&self, types: &'a [Target], sources: &Sources<'a>, gains: &mut Gains) -> Result<(), Cause> {
         let count = |gains: &Gains| gains.shown.len() + gains.unproven.len();
