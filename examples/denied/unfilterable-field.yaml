@@ -21,4 +21,4 @@ spec:
               filters:
                 fields:
                   bytes:
-                    allowed: ["1073741824"]
+                    allowed: ["0"]

@@ -136,7 +136,8 @@ pub struct SourceField {
     pub name: Text,
     /// Where the value is in the resource. It is empty for a computed field.
     pub path: Text,
-    value_type: Choice<FieldType>,
+    /// `type`, as written. [`SourceSpec::field_type`] applies the defaults.
+    pub value_type: Choice<FieldType>,
     expression: Text,
     default: Option<Text>,
 }

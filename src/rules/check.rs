@@ -208,9 +208,4 @@ impl Reported<'_> {
     pub fn resting_on(self, queries: impl IntoIterator<Item: Into<LiveQuery>>) -> Self {
         self.with(|fault| fault.basis.extend(queries.into_iter().map(Into::into)))
     }
-
-    /// TEMPORARY: use `about`.
-    pub(super) fn identified_by(self, identity: impl Display) -> Self {
-        self.about(&identity.to_string())
-    }
 }

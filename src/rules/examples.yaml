@@ -19,13 +19,14 @@ limit-exceeded:
           rules:
             - selector: {matchNames: [prod-eu]}
               resources:
-                - type: pods
+                - type: volume
                   visibility: filtered
                   filters:
-                    names:
-                      allowed: [web]
-                      denied: ['(\pL{30}\pN{30}){30}(\pL{30}\pN{30}){30}*'] # failing
-                      denied: ['debug-*'] # fixed
+                    fields:
+                      storageClass:
+                        allowed: [fast]
+                        denied: ['(\pL{30}\pN{30}){30}(\pL{30}\pN{30}){30}*'] # failing
+                        denied: ['slow-*'] # fixed
 
 check-unavailable:
   user: team-lead

@@ -28,7 +28,6 @@ pub(crate) use fault::{Fault, FaultKey, Severity};
 pub(crate) use judged::{Comparison, Judged, Write, check_object, for_kind};
 pub use live_query::{LiveQuery, Lookup, Scope};
 pub use permission_ban::PermissionBan;
-pub use policy::MAX_PATTERN_BYTES;
 pub(crate) use policy::report_rewrite;
 pub use registry::{Action, Needs, Rule};
 pub(crate) use requester::{Requester, RightsAnswers};

@@ -17,7 +17,7 @@ pub enum Action {
     Deny,
     /// The write goes through with a warning.
     Warn,
-    /// Nothing. Only ever configured: a verdict holds no such finding.
+    /// The rule does not run. Only the config file can set this, and no finding has it.
     Off,
 }
 
@@ -25,7 +25,7 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Needs {
-    /// Nothing, though some see more with a catalog.
+    /// Nothing, although some of these rules find more with a catalog.
     Nothing,
     /// Other objects.
     Catalog,
@@ -73,98 +73,113 @@ macro_rules! rules {
 }
 
 rules! {
-    /// A field has the wrong type, or a required one is missing.
-    /// `null` counts as absent.
+    /// A field has the wrong type, or a required field is missing.
+    /// A field that is `null` counts as missing.
     MalformedObject: Deny, ANY, Nothing;
-    /// The object is too large or too costly to check.
-    /// The limits lie far above any real object. This rule cannot be turned down, since what was not checked
-    /// would be let in.
+    /// The object is too large, or checking it takes too much work.
+    /// The limits are far above any real object. This rule cannot be turned into a warning or turned off,
+    /// because that would let in an object that was not checked. A stored policy with too many subjects can
+    /// still be changed, as long as no subject is added.
     LimitExceeded: Deny, ANY, Nothing;
-    /// The verdict needs the API server, and it did not answer in time.
-    /// rolegate confirms live every denial that rests on its copy of the cluster, and every allow that rests on
-    /// a copy known to be out of date.
+    /// rolegate had to ask the API server, and got no answer in time.
+    /// rolegate keeps a copy of the cluster's objects. It asks the API server before it denies a write because
+    /// of that copy, and before it admits a write if it knows that the copy may be out of date.
     CheckUnavailable: Deny, ANY, Nothing;
-    /// `spec` holds a field that rolegate does not know.
-    /// It may be a typo, or come from a newer vendor schema. `check` denies it, as kubectl would, except in a
-    /// FunctionResource, whose schema is open; an action set in the config file holds there too.
+    /// `spec` has a field that rolegate does not know.
+    /// It may be a typo, or it may come from a newer schema of the vendor. `check` denies it, as kubectl would,
+    /// except in a kind whose schema allows other fields, such as a FunctionResource. If the config file sets
+    /// an action for this rule, `check` uses that action.
     UnknownField: Warn, ANY, Nothing;
-    /// An old spelling that is still accepted.
-    /// These are `customRules[].apiGroup`, `bindCluster: bussiness`, and the three spellings of the ClusterPulse
-    /// guide that rolegate rewrites. A rewrite is free of drift only under one field manager, so commit the new
-    /// text. Set to `deny`, nothing is rewritten.
+    /// The object uses an old spelling that is still accepted.
+    /// The old spellings are `customRules[].apiGroup`, `bindCluster: bussiness`, and three from the
+    /// ClusterPulse guide, which rolegate rewrites. Put the new spelling in your files, because a rewritten
+    /// field can show up as drift when several tools manage the object. If this rule is set to `deny`, nothing
+    /// is rewritten.
     LegacySpelling: Warn, ANY, Nothing;
 
     /// A custom role refers to a forbidden FunctionResource.
     /// `acp-namespace-resource-manage` is always forbidden, and `forbiddenFunctionResources` adds more names. The
     /// verbs make no difference. The reference `*` is forbidden too, because it includes them.
     ForbiddenReference: Deny, ROLE, Nothing;
-    /// `rules` and `aggregationRules` both have entries.
-    /// ACP takes one or the other. `rules: []` is fine, and `customRules` go with either.
+    /// A role has entries in both `rules` and `aggregationRules`.
+    /// ACP uses only one of the two. An empty `rules: []` is fine, and `customRules` can be combined with
+    /// either.
     RulesAggregationConflict: Deny, ROLE, Nothing;
-    /// The forbidden grant, resource `*` in group `*` with no `resourceNames`, is reached another way.
-    /// A custom role may not have it in `customRules` nor, given a catalog, through another FunctionResource or a
-    /// selected ClusterRole such as `cluster-admin`. Only the FunctionResource
-    /// `acp-namespace-resource-manage` may hold it.
-    /// `resourceNames: [""]` counts as none, since Kubernetes matches it with every list, watch and create.
+    /// Something grants every resource in every group, as the forbidden FunctionResource does.
+    /// That is resource `*` in group `*` without `resourceNames`. A custom role may not have it in
+    /// `customRules`. With a catalog, rolegate also finds it behind another FunctionResource, or behind a
+    /// selected ClusterRole such as `cluster-admin`. Only the FunctionResource `acp-namespace-resource-manage`
+    /// may hold it. `resourceNames: [""]` is no restriction, because Kubernetes matches the empty name with
+    /// every list, watch and create.
     WildcardGrant: Deny, ACP, Nothing;
     /// A custom role grants something that `forbiddenPermissions` bans.
-    /// Every method and every wildcard counts, with or without `resourceNames`. Seeing through references and
-    /// selectors needs a catalog.
+    /// It makes no difference whether the role grants it through `rules`, `aggregationRules` or `customRules`,
+    /// through a wildcard, or only for some `resourceNames`. rolegate needs a catalog to see what references
+    /// and selectors grant.
     ForbiddenPermission: Deny, ROLE, Nothing;
-    /// The level label is missing or unknown.
-    /// `auth.cpaas.io/roletemplate.level` takes `platform`, `cluster`, `project` or `namespace`.
+    /// The level label of a role is missing or has an unknown value.
+    /// `auth.cpaas.io/roletemplate.level` must be `platform`, `cluster`, `project` or `namespace`.
     InvalidLevel: Deny, ROLE, Nothing;
-    /// `functionResourceRef` is neither `*` nor a possible object name.
+    /// `functionResourceRef` is neither `*` nor a valid object name.
     InvalidReference: Deny, ROLE, Nothing;
-    /// `verbs` is empty or holds something that is no verb.
-    /// `rules` take `get`, `list`, `watch`, `create`, `update`, `patch`, `delete`, `deletecollection` and `*`.
-    /// `customRules` take any verb but one of those in the wrong case or one typo away.
+    /// `verbs` is empty, or has an entry that is not a verb.
+    /// In `rules`, the verbs are `get`, `list`, `watch`, `create`, `update`, `patch`, `delete`,
+    /// `deletecollection` and `*`. In `customRules`, any verb is accepted unless it looks like one of those
+    /// with a typo or in the wrong case.
     InvalidVerb: Deny, ROLE, Nothing;
     /// A verb in `customRules` is not one that Kubernetes uses.
-    /// Add-ons do invent verbs, so this only warns.
+    /// This is only a warning, because some add-ons define verbs of their own.
     UnusualVerb: Warn, ROLE, Nothing;
     /// A custom role grants something that leads to more rights, or a MetricSource reads the data of Secrets.
-    /// A role is judged by its effect, through all three methods, and `*` includes every verb. These count:
-    /// `escalate`, `bind` and `impersonate`; writing UserBindings, RoleTemplates, FunctionResources, RBAC bindings
-    /// or webhook configurations; creating `serviceaccounts/token`; `nodes/proxy`; resource `*` in the core or
-    /// the RBAC group; and a selected ClusterRole that grants everything and has a label
-    /// `rbac.cpaas.io/aggregate-to-*`. A role gets one finding, which lists the causes.
+    /// A role is judged by everything that it grants through `rules`, `aggregationRules` and `customRules`, and
+    /// the verb `*` includes every verb. These permissions count: `escalate`, `bind` and `impersonate`; writing
+    /// UserBindings, RoleTemplates, FunctionResources, RBAC bindings or webhook configurations; creating
+    /// `serviceaccounts/token`; `nodes/proxy`; resource `*` in the core or the RBAC group; and a selected
+    /// ClusterRole that grants everything and has a label `rbac.cpaas.io/aggregate-to-*`. A role gets one
+    /// finding, which lists the causes. For a MetricSource, a path counts if it leads to a Secret's `data`, or
+    /// to the annotation in which `kubectl apply` keeps a copy of it.
     DangerousPermission: Warn, EXPOSING, Nothing;
-    /// An entry of `customRules` is not a rule that Kubernetes would take.
-    /// It needs either `resources` with a group, or `nonResourceURLs` that are `*` or start with `/` and have
-    /// `*` only last. ACP's schema demands a group beside URLs too, so a rule that lacks one earns a warning.
+    /// An entry of `customRules` is not a rule that Kubernetes would accept.
+    /// An entry needs either `resources` and an API group, or `nonResourceURLs`. Each URL must be `*` or start
+    /// with `/`, and can have a `*` only at its end. ACP's schema also demands an API group beside URLs, so an
+    /// entry without one gets a warning.
     InvalidCustomRule: Deny, ROLE, Nothing;
-    /// An aggregation rule's `scope` is unknown.
-    /// It takes `cluster`, `project-ns`, `business-ns`, `system-ns` or `kube-public`.
+    /// The `scope` of an aggregation rule is unknown.
+    /// It must be `cluster`, `project-ns`, `business-ns`, `system-ns` or `kube-public`.
     InvalidScope: Deny, ROLE, Nothing;
-    /// An aggregation rule has no selector, or one that Kubernetes would refuse.
+    /// An aggregation rule has no selector, or has one that Kubernetes would refuse.
     InvalidSelector: Deny, ROLE, Nothing;
-    /// A custom role's selector requires no label.
-    /// `{}`, or only `NotIn` and `DoesNotExist`, picks up nearly every ClusterRole, `cluster-admin` among them.
+    /// A selector of a custom role does not require any label.
+    /// An empty selector, or one with only `NotIn` and `DoesNotExist`, selects nearly every ClusterRole,
+    /// including `cluster-admin`.
     SelectorMatchesEverything: Deny, ROLE, Nothing;
-    /// No ClusterRole matches a selector.
+    /// A selector matches no ClusterRole.
     SelectorMatchesNothing: Warn, ROLE, Catalog;
-    /// A selector asks for the ClusterRoles of one scope under another `scope`.
+    /// A selector asks for the ClusterRoles of one scope, but its aggregation rule has another `scope`.
     ScopeLabelMismatch: Warn, ROLE, Nothing;
     /// A custom role names a FunctionResource, or a UserBinding names a role, that does not exist.
     /// It only warns, so that objects which belong together can be applied in any order. It is silent for built-in
     /// roles and for a reference that is forbidden anyway.
     UnknownReference: Warn, REFERRING, Catalog;
-    /// One FunctionResource is listed twice.
+    /// A role lists the same FunctionResource twice.
     DuplicateReference: Warn, ROLE, Nothing;
-    /// A custom role with only `get`, `list` and `watch` can read Secrets.
-    /// Whoever reads a Secret can act as its owner. Seeing through references and selectors needs a catalog.
+    /// A custom role has only the verbs `get`, `list` and `watch`, but can read Secrets.
+    /// Such a role looks harmless, but whoever reads a Secret can act as its owner. rolegate needs a catalog to
+    /// see what references and selectors grant.
     ReadOnlySecrets: Warn, ROLE, Nothing;
-    /// A role has no rules of any of the three methods.
+    /// A role has no `rules`, `aggregationRules` or `customRules`.
     EmptyRole: Warn, ROLE, Nothing;
     /// A custom role is labelled as official.
-    /// A role is built-in only if it is also named in `builtInRoles`, so a renamed copy is custom.
+    /// A role counts as built-in only if `builtInRoles` also names it. So a renamed copy of a built-in role is
+    /// a custom role.
     OfficialLabel: Warn, ROLE, Nothing;
-    /// A role's name exceeds 63 characters.
-    /// It then cannot be the value of `auth.cpaas.io/role.relative` on the generated ClusterRoles.
+    /// The name of a role is longer than 63 characters.
+    /// ACP puts the name in the label `auth.cpaas.io/role.relative` of the ClusterRoles that it generates, and
+    /// a label's value cannot be that long.
     NameTooLong: Warn, ROLE, Nothing;
-    /// A custom role uses `rules`, which ACP is retiring.
-    /// Silent without `acpVersion` or below 4.3; a warning from 4.3; a denial from 4.5.
+    /// A custom role uses `rules`, which ACP is phasing out.
+    /// The action follows `acpVersion`. The rule is silent if that is not set or is below 4.3. It warns from
+    /// 4.3, and denies from 4.5.
     RetiredMethod: Deny, ROLE, Nothing;
     /// An unprivileged requester creates, changes or deletes a built-in role, or labels any role as official.
     BuiltInProtected: Deny, ROLE, Rights;
@@ -176,9 +191,9 @@ rules! {
     /// that it grants, or if one of their own UserBindings lets them hand it out in that place. For a GitOps account,
     /// add an exemption from this rule.
     PrivilegeEscalation: Deny, GRANTING, Rights;
-    /// What is being deleted is still in use.
-    /// That is a role that UserBindings name, or a FunctionResource that roles name. It only warns, because Flux
-    /// forgets an object whose deletion was denied.
+    /// The object that is being deleted is still in use.
+    /// It is a role that UserBindings name, or a FunctionResource that roles name. This is only a warning,
+    /// because Flux stops tracking an object if its deletion is denied.
     StillReferenced: Warn, ACP, Catalog;
 
     /// An update of a FunctionResource or a ClusterRole gives custom roles new permissions.
@@ -194,68 +209,88 @@ rules! {
     /// the label `auth.cpaas.io/user.email` is not the MD5 of the annotation of the same name.
     InconsistentBinding: Warn, BINDING, Nothing;
 
-    /// `bindScope`, `bindCluster` or `bindNamespacePart` is outside its values.
+    /// `bindScope`, `bindCluster` or `bindNamespacePart` has an unknown value.
     InvalidBinding: Deny, FUNCTION, Nothing;
-    /// A FunctionResource has no rules, or a rule with neither `resources` nor `nonResourceURLs`.
+    /// A FunctionResource has no rules, or has a rule with neither `resources` nor `nonResourceURLs`.
     InvalidResourceRule: Deny, FUNCTION, Nothing;
 
-    /// A value is outside its range, or empty where it names something.
-    /// This covers `effect`, `default`, `visibility`, `priority` (1 to 10000), subjects, types and cluster names,
-    /// and bare labels beside other keys of a selector.
+    /// A value in a policy is out of range, or a name is empty.
+    /// This covers `effect`, `default`, `visibility`, `priority` (1 to 10000), and the names of subjects, types
+    /// and clusters. It also covers a label that stands directly in a selector beside other keys, where
+    /// ClusterPulse ignores it.
     InvalidValue: Deny, POLICY, Nothing;
-    /// `notBefore` or `notAfter` is not RFC 3339 as Go parses it, or the window is empty.
-    /// ClusterPulse ignores such a policy while its status says Active. For a Deny, that fails open.
+    /// `notBefore` or `notAfter` is not an RFC 3339 time, or `notAfter` is not after `notBefore`.
+    /// ClusterPulse ignores such a policy, although its status says Active. If the policy is a Deny, it blocks
+    /// nobody.
     InvalidValidity: Deny, POLICY, Nothing;
-    /// `notAfter` has passed.
+    /// `notAfter` is in the past.
     ExpiredPolicy: Warn, POLICY, Nothing;
-    /// The policy applies to nobody.
+    /// The policy names no user, group or service account.
     NoSubjects: Warn, POLICY, Nothing;
-    /// An Allow names `system:authenticated`, `system:unauthenticated` or `system:serviceaccounts`.
+    /// An Allow names a group that stands for nearly everyone.
+    /// These groups are `system:authenticated`, `system:unauthenticated` and `system:serviceaccounts`.
     BroadSubject: Warn, POLICY, Nothing;
     /// A cluster selector has no name, pattern or label, so it never matches.
     EmptyClusterSelector: Deny, POLICY, Nothing;
-    /// A pattern does not compile, or matches far more or less than it says.
-    /// `matchPattern` is a Go regular expression of at most 256 bytes. A wildcard filter must compile the way
-    /// ClusterPulse compiles it, and an allowed one may hold no vertical bar. A Deny may have no wildcard in
-    /// `matchNames`, which compares exactly.
+    /// A pattern does not compile, or allows far more than it says.
+    /// `matchPattern` must be a Go regular expression of at most 256 bytes. ClusterPulse turns a filter entry
+    /// with `*` or `?` into a regular expression, and crashes if that does not compile. An allowed entry may
+    /// have a vertical bar only inside a group, because elsewhere the bar undoes the anchors.
     InvalidPattern: Deny, POLICY, Nothing;
-    /// A pattern reads as one thing and matches as another.
-    /// That is regular-expression syntax in a wildcard filter, a wildcard or bare name in `matchPattern`, or a
-    /// wildcard in an Allow's `matchNames`.
+    /// A pattern or a name does not match what it seems to match.
+    /// This covers regular expression syntax in a filter entry, a wildcard or a plain name in `matchPattern`,
+    /// and a wildcard in a filter on numbers. In an Allow, it also covers a subject, a cluster name or an
+    /// allowed entry that can match nothing.
     MisleadingPattern: Warn, POLICY, Nothing;
-    /// A filter does not do what it says.
-    /// That is `visibility: filtered` with no filter and no `aggregations`; a filter whose lists are all empty;
-    /// `namespaces` on a type that has none; or `fields` on a built-in type. In a Deny it only warns.
+    /// An Allow shows what it says that it hides.
+    /// The causes are: `visibility: filtered` without a filter; a filter whose lists are empty; a `namespaces`
+    /// filter on a type for which ClusterPulse keeps no namespace, such as `events`; denied `fields` on a
+    /// built-in type; `view: false`; a denied entry that can match no name, such as `kube-.*`; a denied number
+    /// that ClusterPulse prints in another way; and a restriction that does not apply, because another rule of
+    /// the policy decides in its place and shows more. A Deny never uses its filters, so there this rule only
+    /// warns.
     IneffectiveFilter: Deny, POLICY, Nothing;
-    /// A Deny has no rules, so it blocks no cluster.
+    /// A Deny does not block a cluster or a subject that it names.
+    /// The causes are: it has no rules; it selects by `matchLabels`, which ClusterPulse never matches, and does
+    /// not also select every cluster; a name in `matchNames` or a `matchPattern` can match no cluster; or a
+    /// subject has a wildcard.
     IneffectiveDeny: Deny, POLICY, Nothing;
-    /// The policy restricts by something that ClusterPulse 1.0 does not enforce.
-    /// That is a Deny whose selector has only `matchLabels`, or an Allow with `view: false`.
+    /// ClusterPulse 1.0 does not do what a setting says.
+    /// The causes are: an Allow that selects by `matchLabels`; an entry for `pods`; a filter that hides
+    /// everything, because the resources lack the name, label or field that it looks at; `default: allow` in a
+    /// Deny; and a Deny for `system:authenticated`, which has no members in ClusterPulse.
     UnenforcedSetting: Warn, POLICY, Nothing;
-    /// A filter names a field that the type's MetricSource does not list in `filterableFields`.
-    /// In a Deny it only warns.
+    /// A filter names a field that the MetricSource of the type does not offer.
+    /// The field must be in `filterableFields`, and the MetricSource must extract or compute it. A change to a
+    /// MetricSource that takes such a field away is denied too. In a Deny, this rule only warns.
     UnfilterableField: Deny, POLICY, Catalog;
-    /// One rule lists a type twice.
-    /// ClusterPulse uses the last entry of a built-in type and the first of a custom one. In a Deny it only warns.
+    /// One rule lists the same type twice.
+    /// ClusterPulse uses only one of the entries. For a built-in type it is the last. For a custom type it is
+    /// the first that does not have `visibility: none`. In a Deny, this rule only warns.
     DuplicateResourceType: Deny, POLICY, Nothing;
-    /// A type is not built in, and no MetricSource of the policy's namespace defines it.
+    /// A type is not built in, and no MetricSource in the policy's namespace defines it.
     UnknownResourceType: Warn, POLICY, Catalog;
-    /// The type's MetricSource has no such aggregation.
+    /// The MetricSource of the type has no aggregation with this name.
     UnknownAggregation: Warn, POLICY, Catalog;
     /// One setting undoes another.
-    /// That is `include` beside `exclude`; filters under `visibility: all` or `none`, or in a Deny; an allowed entry
-    /// that a denied one matches; `labels` on a custom type; or `aggregations` on a built-in type.
+    /// The causes are: `include` beside `exclude`; filters under `visibility: all` or `none`; filters in a
+    /// Deny; an allowed entry that a denied entry matches; and `aggregations` on a built-in type.
     ContradictorySetting: Warn, POLICY, Nothing;
-    /// A live policy of the opposite effect shares a subject, and maybe a cluster.
-    /// It is reported at equal priority, where either may win, and where the Deny is higher. Only policies of one
-    /// namespace are compared, as ClusterPulse reads only one.
+    /// Two policies share a subject and a cluster, and one undoes the other.
+    /// The causes are: an Allow has the priority of a Deny, or a higher one; two Allows have the same priority
+    /// and show different things; `default: allow` lifts the filters of a lower policy; and a custom type with
+    /// `visibility: none` is shown by a lower Allow. A Deny above the Allows is the right layout, and gets no
+    /// warning. Only policies of one namespace are compared, because ClusterPulse reads only one. If the
+    /// comparison takes too much work, the rule says that it was cut short. It never denies a Deny.
     PolicyConflict: Warn, POLICY, Catalog;
     /// A policy filters a type, but shows aggregations that count the hidden resources too.
     /// That happens when the type's MetricSource sets `filterAggregations: false`.
     UnfilteredAggregations: Warn, POLICY, Catalog;
     /// After this write, someone could see what `forbiddenAccess` bans for them.
+    /// The ban holds whatever other groups they are in. The message gives an example. A Deny with a higher
+    /// priority than the Allows fixes it, and weakening that Deny later is denied too.
     ForbiddenAccess: Deny, POLICY, Nothing;
-    /// `resources` is the map of ClusterPulse 0.x, not a list.
+    /// `resources` is a map, as in ClusterPulse 0.x, and not a list.
     LegacyResources: Warn, POLICY, Nothing;
 }
 
@@ -288,7 +323,7 @@ impl Rule {
         self.profile().1
     }
 
-    /// What it cannot run without.
+    /// What the rule needs in order to run.
     pub fn needs(self) -> Needs {
         self.profile().2
     }
@@ -298,7 +333,7 @@ impl Rule {
         self.help_lines().next().unwrap_or_default()
     }
 
-    /// What there is to say beyond the summary, as one paragraph. It may be empty.
+    /// The rest of the help text, as one paragraph. It may be empty.
     pub fn details(self) -> String {
         Vec::from_iter(self.help_lines().skip(1)).join(" ")
     }

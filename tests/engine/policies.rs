@@ -66,28 +66,20 @@ fn judges_cluster_selectors() {
             ("matchNames: ['']", "deny invalid-value"),
             ("", "deny empty-cluster-selector"),
             ("matchNames: [], matchLabels: {}", "deny empty-cluster-selector"),
-            ("environment: production", "warn legacy-spelling"),
+            ("environment: production", "warn legacy-spelling, warn unenforced-setting"),
             ("environment: production, matchNames: [a]", "deny invalid-value"),
             ("matchName: prod", "warn unknown-field, deny empty-cluster-selector"),
             ("replicas: 3", "warn unknown-field, deny empty-cluster-selector"),
         ],
     );
-    World::new().expect(
-        |text| denying(selector(text)),
-        &[
-            ("matchNames: ['prod-*']", "deny invalid-pattern"),
-            ("matchLabels: {a: b}", "warn unenforced-setting"),
-            ("matchLabels: {a: b}, matchNames: [c]", ""),
-        ],
-    );
     let blind = policy(&cluster_rule("selector: {matchNames: [a]}, permissions: {view: false}"));
-    assert_outcome(&World::new().create(&blind), "warn unenforced-setting", "view: false");
+    assert_outcome(&World::new().create(&blind), "deny ineffective-filter", "view: false");
 }
 
 #[test]
 fn judges_wildcards_as_clusterpulse_compiles_them() {
     World::new().expect(
-        |lists| filtered(&format!("pods filters: {{names: {{{lists}}}}}")),
+        |lists| filtered(&format!("operators filters: {{names: {{{lists}}}}}")),
         &[
             ("allowed: ['app-*', 'a.b?', '* * * * *', 'literal(']", ""),
             ("allowed: ['app-(*']", "deny invalid-pattern"),
@@ -111,16 +103,14 @@ fn judges_filters_against_their_type() {
     World::new().storing(&[cluster_scoped, elsewhere]).expect(
         filtered,
         &[
-            ("pods", "deny ineffective-filter"),
-            ("pods filters: {namespaces: {allowed: [a]}, labels: {a: b}}", ""),
+            ("operators", "deny ineffective-filter"),
+            ("operators filters: {namespaces: {allowed: [a]}}", ""),
             ("nodes filters: {namespaces: {allowed: [a]}}", "deny ineffective-filter"),
             ("alerts filters: {namespaces: {allowed: [a]}}", "deny ineffective-filter"),
             ("disk filters: {namespaces: {allowed: [a]}}", "deny ineffective-filter"),
-            ("pods filters: {fields: {phase: {denied: [Failed]}}}", "deny ineffective-filter"),
-            ("pods aggregations: {include: [a]}", "warn contradictory-setting"),
+            ("operators filters: {fields: {phase: {denied: [Failed]}}}", "deny ineffective-filter"),
             ("volume filters: {namespaces: {allowed: [a]}, fields: {phase: {allowed: [Bound]}}}", ""),
             ("volume filters: {fields: {tier: {allowed: [a]}}}", "deny unfilterable-field"),
-            ("volume filters: {labels: {a: b}}", "warn contradictory-setting"),
             ("volume aggregations: {exclude: [total_bytes]}", ""),
             ("volume aggregations: {exclude: [total]}", "warn unknown-aggregation"),
             (
@@ -137,8 +127,8 @@ fn only_warns_about_the_filters_of_a_deny() {
     World::new().expect(
         |types| denying(listing(types)),
         &[
-            ("{type: pods, visibility: filtered}", "warn ineffective-filter"),
-            ("{type: pods}, {type: pods}", "warn duplicate-resource-type"),
+            ("{type: operators, visibility: filtered}", "warn ineffective-filter"),
+            ("{type: operators}, {type: operators}", "warn duplicate-resource-type"),
             (
                 "{type: volume, filters: {fields: {tier: {allowed: [a]}}}}",
                 "warn unfilterable-field, warn contradictory-setting",
@@ -151,29 +141,4 @@ fn only_warns_about_the_filters_of_a_deny() {
 fn judges_the_rest_of_a_policy_with_legacy_resources() {
     let legacy = policy(&cluster_rule("selector: {}, resources: {pods: {visibility: all}}"));
     assert_outcome(&World::new().create(&legacy), "deny empty-cluster-selector, warn legacy-resources", "");
-}
-
-#[test]
-fn finds_a_deny_that_meets_an_allow() {
-    const CONFLICT: &str = "warn policy-conflict";
-    let elsewhere = |text| cluster_rule(&format!("selector: {{{text}}}"));
-    for (fields, expected) in [
-        ("", CONFLICT),
-        ("identity: {priority: 101}", CONFLICT),
-        ("identity: {priority: 99}", ""),
-        ("identity: {subjects: {groups: [others]}}", ""),
-        ("identity: {subjects: {groups: [], users: [team]}}", ""),
-        ("access: {enabled: false}", ""),
-        ("lifecycle: {validity: {notAfter: '2020-01-01T00:00:00Z'}}", ""),
-        (&elsewhere("matchNames: [prod-eu]"), CONFLICT),
-        (&elsewhere("matchNames: [dev-eu]"), ""),
-        (&elsewhere("matchPattern: '^dev-'"), ""),
-        (&elsewhere("matchPattern: '-eu$'"), CONFLICT),
-    ] {
-        let mut deny = denying(policy(fields));
-        deny["metadata"]["name"] = "ban".into();
-        assert_outcome(&World::new().storing(&[deny]).create(&policy("")), expected, fields);
-    }
-    let own_older_self = World::new().storing(&[denying(policy(""))]);
-    assert_outcome(&own_older_self.create(&policy("")), "", "itself");
 }

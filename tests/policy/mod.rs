@@ -1,1 +1,9 @@
 //! The rules for policies and MetricSources.
+
+mod cluster;
+mod conflicts;
+mod fixtures;
+mod leaks;
+mod properties;
+mod sources;
+mod updates;

@@ -132,9 +132,9 @@ ineffective-deny:
       access: {effect: Deny}
       scope:
         clusters:
-          rules: [] # failing
-          rules: # fixed
-            - selector: {matchPattern: ".*"} # fixed
+          rules:
+            - selector: {matchLabels: {environment: production}} # failing
+            - selector: {matchPattern: "^prod-"} # fixed
 
 unenforced-setting:
   manifests: |
@@ -142,7 +142,7 @@ unenforced-setting:
     metadata: {name: team-dev, namespace: clusterpulse}
     spec:
       identity: {subjects: {groups: [team-dev]}}
-      access: {effect: Deny}
+      access: {effect: Allow}
       scope:
         clusters:
           rules:
@@ -225,7 +225,7 @@ contradictory-setting:
           rules:
             - selector: {matchNames: [prod-eu]}
               resources:
-                - type: pods
+                - type: operators
                   visibility: all # failing
                   visibility: filtered # fixed
                   filters: {namespaces: {allowed: [team-dev]}}
@@ -235,7 +235,7 @@ policy-conflict:
     kind: MonitorAccessPolicy
     metadata: {name: team-dev, namespace: clusterpulse}
     spec:
-      identity: {priority: 100, subjects: {groups: [team-dev]}} # failing
+      identity: {priority: 600, subjects: {groups: [team-dev]}} # failing
       identity: {priority: 200, subjects: {groups: [team-dev]}} # fixed
       access: {effect: Allow}
       scope:
@@ -246,12 +246,61 @@ policy-conflict:
     kind: MonitorAccessPolicy
     metadata: {name: no-production, namespace: clusterpulse}
     spec:
-      identity: {priority: 100, subjects: {groups: [team-dev]}}
+      identity: {priority: 500, subjects: {groups: [team-dev]}}
       access: {effect: Deny}
       scope:
         clusters:
           rules:
             - selector: {matchPattern: "^prod-"}
+
+unfiltered-aggregations:
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+              resources:
+                - type: job
+                  visibility: filtered
+                  filters: {namespaces: {allowed: [team-dev]}}
+                  aggregations: {exclude: [job_count]} # fixed
+    ---
+    kind: MetricSource
+    metadata: {name: jobs, namespace: clusterpulse}
+    spec:
+      source: {apiVersion: batch/v1, kind: Job}
+      fields: [{name: failed, path: status.failed, type: integer}]
+      aggregations: [{name: job_count, function: count}]
+      rbac: {resourceTypeName: job, filterAggregations: false}
+
+forbidden-access:
+  config: "forbiddenAccess: [{groups: [contractors], clusters: ['prod-*'], reason: production data stays in house}]"
+  manifests: |
+    kind: MonitorAccessPolicy
+    metadata: {name: team-dev, namespace: clusterpulse}
+    spec:
+      identity: {priority: 100, subjects: {groups: [team-dev]}}
+      access: {effect: Allow}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchNames: [prod-eu]}
+    ---
+    kind: MonitorAccessPolicy
+    metadata: {name: no-contractors, namespace: clusterpulse}
+    spec:
+      identity: {priority: 50, subjects: {groups: [contractors]}} # failing
+      identity: {priority: 900, subjects: {groups: [contractors]}} # fixed
+      access: {effect: Deny}
+      scope:
+        clusters:
+          rules:
+            - selector: {matchPattern: ^prod-}
 
 legacy-resources:
   manifests: |

@@ -1,60 +1,88 @@
-//! A rule's cluster selector.
+//! The cluster selectors of a policy's rules.
 
-use std::fmt::Display;
+use std::cell::LazyCell;
 
-use crate::model::{ClusterSelector, Effect, PolicySpec};
-use crate::pattern::{Regex, is_wildcard};
-use crate::rules::{Check, Rule};
-use crate::text::{Key, Quoted};
+use super::{RULES, Review};
+use crate::model::{ClusterSelector, Path};
+use crate::pattern::{Language, Regex, Undecided, Universe, is_wildcard};
+use crate::rules::{Check, Rule, Severity};
+use crate::text::Quoted;
 
-/// ClusterPulse never matches a longer `matchPattern`.
-pub const MAX_PATTERN_BYTES: usize = 256;
+/// The steps that it takes to parse a pattern: some for each one, and some for each of its bytes.
+const PARSE_COST: usize = 50;
+const PARSE_COST_PER_BYTE: usize = 10;
 
-pub fn check(path: &dyn Display, selector: &ClusterSelector, policy: &PolicySpec, check: &mut Check<'_>) {
-    for (key, _) in selector.stray_labels.iter() {
-        let message = format_args!(
-            "the label {} stands beside other keys, where it is ignored; move it under matchLabels",
-            Quoted(key)
-        );
-        check.report(Rule::InvalidValue, format_args!("{path}{}", Key(key)), message);
-    }
-    if selector.names.is_empty() && selector.pattern.is_empty() {
-        if selector.labels.is_empty() {
-            let message = "has no name, pattern or label, so it never matches; use matchNames, matchPattern or matchLabels \
+pub fn check(review: &Review<'_>, check: &mut Check<'_>) {
+    let spec = &review.policy.spec;
+    let selects_every_cluster = LazyCell::new(|| {
+        let selected = spec.rules().iter().map(|rule| rule.selector.clusters());
+        review.solver.outside_all(Universe::Subdomain, &Language::everything(), selected) == Ok(None)
+    });
+    for (index, rule) in spec.rules().iter().enumerate() {
+        let (rule_path, selector) = (RULES.item(index), &rule.selector);
+        let path = rule_path.field("selector");
+        for (key, _) in selector.stray_labels.iter() {
+            let message = format_args!(
+                "the label {} stands beside other keys, where it is ignored; remove it, and select by matchNames or matchPattern",
+                Quoted(key)
+            );
+            check.report(Rule::InvalidValue, path.field(key), message);
+        }
+        if !selector.labels.is_empty() {
+            if !(review.is_deny() && *selects_every_cluster) {
+                report_labels(path, selector, review, check);
+            }
+        } else if selector.names.is_empty() && selector.pattern.is_empty() {
+            let message = "has no name, pattern or label, so it never matches; use matchNames or matchPattern \
                            (the API server drops labels that are not under matchLabels)";
             check.report(Rule::EmptyClusterSelector, path, message);
-        } else if policy.is(Effect::Deny) {
-            let message = "has only labels, which ClusterPulse 1.0 never matches, so it blocks nothing; add matchNames or matchPattern";
-            check.report(Rule::UnenforcedSetting, path, message);
         }
-    }
-    for (index, name) in selector.names.iter().enumerate() {
-        let path = format_args!("{path}.matchNames[{index}]");
-        if name.trim().is_empty() {
-            check.report(Rule::InvalidValue, path, "is empty; give a cluster's name or remove the entry");
-        } else if is_wildcard(name) {
-            let rule = if policy.is(Effect::Deny) { Rule::InvalidPattern } else { Rule::MisleadingPattern };
-            let message = format_args!(
-                "{} is compared exactly, so it matches no cluster; use matchPattern",
-                Quoted(name)
-            );
-            check.report(rule, path, message);
+        for (index, name) in selector.names.iter().enumerate() {
+            check_name(path.entry("matchNames", index), name, review, check);
         }
-    }
-    if !selector.pattern.is_empty() {
-        check_pattern(&format_args!("{path}.matchPattern"), &selector.pattern, check);
+        if !selector.pattern.is_empty() {
+            check_pattern(path.field("matchPattern"), selector, review, check);
+        }
     }
 }
 
-fn check_pattern(path: &dyn Display, pattern: &str, check: &mut Check<'_>) {
-    if pattern.len() > MAX_PATTERN_BYTES {
+fn report_labels(path: Path<'_>, selector: &ClusterSelector, review: &Review<'_>, check: &mut Check<'_>) {
+    let (rule, verb) =
+        if review.is_deny() { (Rule::IneffectiveDeny, "block") } else { (Rule::UnenforcedSetting, "open") };
+    let message = format_args!(
+        "ClusterPulse 1.0 never looks at a cluster's labels, so they {verb} no cluster; use matchNames or matchPattern instead"
+    );
+    let labels = selector.labels.iter().flat_map(|(key, value)| [key, value]);
+    labels.fold(check.report(rule, path, message), |reported, text| reported.about(text));
+}
+
+fn check_name(path: Path<'_>, name: &str, review: &Review<'_>, check: &mut Check<'_>) {
+    if name.trim().is_empty() {
+        check.report(Rule::InvalidValue, path, "is empty; give a cluster's name or remove the entry");
+    } else if !Universe::Subdomain.contains(name) {
+        let rule = if review.is_deny() { Rule::IneffectiveDeny } else { Rule::MisleadingPattern };
+        let advice = if is_wildcard(name) {
+            "use matchPattern"
+        } else {
+            "write each name in lower case, as an entry of its own"
+        };
         let message = format_args!(
-            "is over {MAX_PATTERN_BYTES} bytes, so it never matches; split it over several rules"
+            "names are compared exactly, and no cluster can be named {}; {advice}",
+            Quoted(name)
         );
-        check.report(Rule::InvalidPattern, path, message).identified_by(pattern);
+        check.report(rule, path, message).about(name);
+    }
+}
+
+fn check_pattern(path: Path<'_>, selector: &ClusterSelector, review: &Review<'_>, check: &mut Check<'_>) {
+    let (pattern, limit) = (selector.pattern.as_str(), ClusterSelector::MAX_PATTERN_BYTES);
+    if pattern.len() > limit {
+        let message =
+            format_args!("is longer than {limit} bytes, so it never matches; split it over several rules");
+        check.report(Rule::InvalidPattern, path, message).about(pattern);
         return;
     }
-    if !check.budget.spend(50 + 10 * pattern.len()) {
+    if !check.budget.spend(PARSE_COST + PARSE_COST_PER_BYTE * pattern.len()) {
         return;
     }
     let is_made_of =
@@ -66,15 +94,41 @@ fn check_pattern(path: &dyn Display, pattern: &str, check: &mut Check<'_>) {
         let fix = if is_glob { format!("write {}", Quoted(&as_regex())) } else { "correct it".into() };
         let message =
             format_args!("{quoted} is not a Go regular expression ({cause}), so it never matches; {fix}");
-        check.report(Rule::InvalidPattern, path, message).identified_by(pattern);
-    } else if is_glob {
+        check.report(Rule::InvalidPattern, path, message).about(pattern);
+        return;
+    }
+    if is_glob {
         let message =
             format!("{quoted} is a regular expression, not a wildcard; write {}", Quoted(&as_regex()));
-        check.report(Rule::MisleadingPattern, path, message);
+        check.report(Rule::MisleadingPattern, path, message).about(pattern);
     } else if is_made_of("-_.") && pattern.contains(char::is_alphanumeric) {
         let message = format_args!(
             "{quoted} matches every name that contains it; use matchNames, or anchor it with ^ and $"
         );
-        check.report(Rule::MisleadingPattern, path, message);
+        check.report(Rule::MisleadingPattern, path, message).about(pattern);
     }
+    if review.is_deny() {
+        check_blocks_something(path, selector, review, check);
+    }
+}
+
+fn check_blocks_something(
+    path: Path<'_>,
+    selector: &ClusterSelector,
+    review: &Review<'_>,
+    check: &mut Check<'_>,
+) {
+    let Ok(clusters) = Language::regex(&selector.pattern) else { return };
+    let (problem, severity) = match review.solver.example(Universe::Subdomain, &clusters) {
+        Ok(Some(_)) => return,
+        Ok(None) => {
+            ("matches no name that a cluster can have, so it blocks nothing; correct it", Severity::Usual)
+        }
+        // Blocking must stay possible, so a Deny is not refused for being hard to check.
+        Err(Undecided) => {
+            ("is too complex to check that it matches any cluster; simplify it", Severity::Harmless)
+        }
+    };
+    let message = format_args!("{} {problem}", Quoted(&selector.pattern));
+    check.report(Rule::IneffectiveDeny, path, message).about(&selector.pattern).severity(severity);
 }

@@ -1,123 +1,112 @@
-//! A rule's `resources`: how each type's settings fit that type and one another.
-
-use std::fmt::Display;
+//! A rule's `resources`: whether the settings of each entry fit its type and one another.
 
 use foldhash::HashSet;
 
-use super::sources::Sources;
-use super::{filters, severity_of_filters};
-use crate::model::{BuiltInType, Effect, PolicySpec, Resources, TypeAccess, Visibility};
+use super::{RULES, Review, filters, sources};
+use crate::model::{BuiltInType, Path, Resources, TypeAccess, Visibility};
 use crate::rules::{Check, Rule};
 use crate::text::Quoted;
+use crate::visibility::ResourceType;
 
-pub fn check(
-    path: &dyn Display,
-    resources: &Resources,
-    policy: &PolicySpec,
-    sources: &Sources<'_>,
-    check: &mut Check<'_>,
-) {
+pub fn check(review: &Review<'_>, check: &mut Check<'_>) {
+    for (index, rule) in review.policy.spec.rules().iter().enumerate() {
+        check_resources(RULES.item(index).field("resources"), &rule.resources, review, check);
+    }
+}
+
+fn check_resources(path: Path<'_>, resources: &Resources, review: &Review<'_>, check: &mut Check<'_>) {
     if resources.legacy.is_some() {
         let message = "is the map of ClusterPulse 0.x, whose filters are not checked; write a list of entries, each with a type";
         check.report(Rule::LegacyResources, path, message);
     }
     let mut seen = HashSet::default();
-    for (index, access) in resources.types.iter().enumerate() {
-        let path = format_args!("{path}[{index}]");
-        check.require_known(
-            Rule::InvalidValue,
-            format_args!("{path}.visibility"),
-            "visibility",
-            &access.visibility,
-        );
-        check_visibility(&path, access, policy, check);
-        filters::check(&format_args!("{path}.filters"), access, policy, check);
-        if access.name.trim().is_empty() {
-            check.report(Rule::InvalidValue, format_args!("{path}.type"), "is empty; name a type");
+    for (index, entry) in resources.types.iter().enumerate() {
+        let path = path.item(index);
+        check.require_known(Rule::InvalidValue, path.field("visibility"), "visibility", &entry.visibility);
+        let built_in = entry.name.parse().ok();
+        check_visibility(path, entry, built_in, review, check);
+        if entry.name.trim().is_empty() {
+            check.report(Rule::InvalidValue, path.field("type"), "is empty; name a type");
+            filters::check(path, entry, &[ResourceType::Custom(None)], review, check);
             continue;
         }
-        if !seen.insert(&access.name) {
+        if !seen.insert(&entry.name) {
             let message = format_args!(
                 "{} is listed twice, and only one entry counts; merge them",
-                Quoted(&access.name)
+                Quoted(&entry.name)
             );
-            check
-                .report(Rule::DuplicateResourceType, format_args!("{path}.type"), message)
-                .severity(severity_of_filters(policy));
+            let reported = check.report(Rule::DuplicateResourceType, path.field("type"), message);
+            reported.about(&entry.name).severity(review.severity_of_filters());
         }
-        match access.name.parse() {
-            Ok(built_in) => check_built_in(&path, built_in, access, policy, check),
-            Err(_) => {
-                check_custom(&path, access, check);
-                sources.check(&path, access, policy, check);
-            }
+        match built_in {
+            Some(built_in) => check_built_in(path, entry, built_in, review, check),
+            None => check_custom(path, entry, review, check),
         }
     }
 }
 
-fn check_visibility(path: &dyn Display, access: &TypeAccess, policy: &PolicySpec, check: &mut Check<'_>) {
-    let contradiction = match access.visibility.known() {
-        Some(Visibility::Filtered) if access.filters.is_empty() && access.aggregations.is_empty() => {
+fn check_visibility(
+    path: Path<'_>,
+    entry: &TypeAccess,
+    built_in: Option<BuiltInType>,
+    review: &Review<'_>,
+    check: &mut Check<'_>,
+) {
+    let restricts_aggregations = built_in.is_none() && !entry.aggregations.is_empty();
+    let contradiction = match entry.visibility.known() {
+        Some(Visibility::Filtered) if entry.filters.is_empty() && !restricts_aggregations => {
             let message = format_args!(
-                "is \"filtered\" with no filter, which shows every {}; add filters or write \"all\"",
-                Quoted(&access.name)
+                "is \"filtered\" but there is no filter, so all of {} is shown; add filters or write \"all\"",
+                Quoted(&entry.name)
             );
-            check
-                .report(Rule::IneffectiveFilter, format_args!("{path}.visibility"), message)
-                .severity(severity_of_filters(policy));
+            let reported = check.report(Rule::IneffectiveFilter, path.field("visibility"), message);
+            reported.about(&entry.name).anywhere().severity(review.severity_of_filters());
             return;
         }
-        _ if access.filters.is_empty() => return,
-        _ if policy.is(Effect::Deny) => {
+        _ if entry.filters.is_empty() => return,
+        _ if review.is_deny() => {
             "are not used in a Deny, which blocks the whole cluster; put them in an Allow"
         }
         Some(Visibility::All) => {
-            "apply though visibility is \"all\"; write visibility: filtered, or remove them"
+            "apply although visibility is \"all\"; write visibility: filtered, or remove them"
         }
         Some(Visibility::None) => {
-            "are not used, as visibility is \"none\"; write visibility: filtered, or remove them"
+            "are not used, because visibility is \"none\"; write visibility: filtered, or remove them"
         }
         Some(Visibility::Filtered) | None => return,
     };
-    check.report(Rule::ContradictorySetting, format_args!("{path}.filters"), contradiction);
+    check.report(Rule::ContradictorySetting, path.field("filters"), contradiction).about(&entry.name);
 }
 
 fn check_built_in(
-    path: &dyn Display,
+    path: Path<'_>,
+    entry: &TypeAccess,
     built_in: BuiltInType,
-    access: &TypeAccess,
-    policy: &PolicySpec,
+    review: &Review<'_>,
     check: &mut Check<'_>,
 ) {
-    let name = Quoted(&access.name);
-    if !built_in.is_namespaced() {
-        filters::check_without_namespaces(path, access, policy, None, check);
+    filters::check(path, entry, &[ResourceType::BuiltIn(built_in)], review, check);
+    if built_in == BuiltInType::Pods {
+        let message = "ClusterPulse 1.0 has no list of pods and never applies this entry; remove it, or collect pods with a \
+                       MetricSource and list that type";
+        check.report(Rule::UnenforcedSetting, path.field("type"), message);
     }
-    if !access.filters.fields.is_empty() {
-        let message = format_args!(
-            "{name} have no fields, so \"allowed\" hides all of them and \"denied\" none; filter by names or labels"
-        );
-        check
-            .report(Rule::IneffectiveFilter, format_args!("{path}.filters.fields"), message)
-            .severity(severity_of_filters(policy));
-    }
-    if !access.aggregations.is_empty() {
-        let message = format_args!("{name} have no aggregations; remove these");
-        check.report(Rule::ContradictorySetting, format_args!("{path}.aggregations"), message);
+    if !entry.aggregations.is_empty() {
+        let message = format_args!("{} have no aggregations; remove these", Quoted(&entry.name));
+        check.report(Rule::ContradictorySetting, path.field("aggregations"), message).about(&entry.name);
     }
 }
 
-fn check_custom(path: &dyn Display, access: &TypeAccess, check: &mut Check<'_>) {
-    if !access.filters.labels.is_empty() {
-        let message = format_args!(
-            "a custom type has no labels, so this hides every {}; filter by fields",
-            Quoted(&access.name)
-        );
-        check.report(Rule::ContradictorySetting, format_args!("{path}.filters.labels"), message);
+fn check_custom(path: Path<'_>, entry: &TypeAccess, review: &Review<'_>, check: &mut Check<'_>) {
+    let mut types = Vec::from_iter(
+        sources::check(path, entry, review, check).into_iter().map(Some).map(ResourceType::Custom),
+    );
+    if types.is_empty() {
+        types.push(ResourceType::Custom(None));
     }
-    if !access.aggregations.include.is_empty() && !access.aggregations.exclude.is_empty() {
-        let message =
-            "has both include and exclude, on which ClusterPulse and its guide differ; keep one of the two";
-        check.report(Rule::ContradictorySetting, format_args!("{path}.aggregations"), message);
+    filters::check(path, entry, &types, review, check);
+    if !entry.aggregations.include.is_empty() && !entry.aggregations.exclude.is_empty() {
+        let message = "has both include and exclude; ClusterPulse applies both, although its guide says that include wins; keep one of the two";
+        check.report(Rule::ContradictorySetting, path.field("aggregations"), message).about(&entry.name);
     }
 }

@@ -1,0 +1,81 @@
+//! A restriction that does not apply, because another rule of the same policy decides in its place and shows more.
+
+use super::{RULES, Review, shows_more};
+use crate::model::{BuiltInType, ClusterRule, Effect, TypeAccess};
+use crate::pattern::Undecided;
+use crate::rules::{Check, Rule};
+use crate::text::Quoted;
+use crate::visibility::{Claim, Region, Regions, Topic};
+
+pub fn check(review: &Review<'_>, check: &mut Check<'_>) {
+    let spec = &review.policy.spec;
+    if !spec.is(Effect::Allow) || spec.rules().len() < 2 || !check.runs(Rule::IneffectiveFilter) {
+        return;
+    }
+    let regions = Regions::of(review.policy, &review.solver);
+    for (position, rule) in spec.rules().iter().enumerate() {
+        let is_applied =
+            |entry: &TypeAccess| Topic::of_type(&entry.name) != Topic::BuiltIn(BuiltInType::Pods);
+        for (index, entry) in
+            rule.resources.types.iter().enumerate().filter(|(_, it)| it.restricts() && is_applied(it))
+        {
+            let restriction =
+                Claim { policy: review.policy, rule: Some(position), entry: Some((index, entry)) };
+            let found = regions
+                .as_ref()
+                .map_err(|_| Undecided)
+                .and_then(|it| overriding(it, rule, restriction, review));
+            let type_name = Quoted(&entry.name);
+            let message = match found {
+                Ok(None) => continue,
+                Ok(Some((other, cluster))) if other < position => format!(
+                    "this restriction never applies, because earlier rules select all of its clusters; on {}, rules[{other}] \
+                     decides and shows more of {type_name}; move this rule above that one",
+                    Quoted(&cluster)
+                ),
+                Ok(Some((other, cluster))) => format!(
+                    "ClusterPulse skips visibility: none for a custom type, so rules[{other}] still shows {type_name} on {}; \
+                     leave those clusters out of that rule",
+                    Quoted(&cluster)
+                ),
+                Err(Undecided) => {
+                    "the rules are too complex to check that this restriction applies; use fewer or simpler patterns".to_owned()
+                }
+            };
+            let path = RULES.item(position);
+            check.report(Rule::IneffectiveFilter, path.entry("resources", index), message).about(&entry.name);
+        }
+    }
+}
+
+/// The position of a rule that decides in the place of `restriction` and shows more, and a cluster on which it does.
+fn overriding(
+    regions: &Regions<'_>,
+    rule: &ClusterRule,
+    restriction: Claim<'_>,
+    review: &Review<'_>,
+) -> Result<Option<(usize, String)>, Undecided> {
+    let (solver, clusters) = (&review.solver, rule.selector.clusters());
+    let (Some(position), Some((_, entry))) = (restriction.rule, restriction.entry) else { return Ok(None) };
+    let is_rival = |other: &usize| *other < position || *other > position && entry.passes_on();
+    if !regions.rules_meeting(clusters, solver)?.iter().any(is_rival) {
+        return Ok(None);
+    }
+    let mut parts = regions.within(clusters, Topic::of_type(&entry.name), solver)?;
+    // Exceptions before a general restriction are the right layout. So earlier rules count only if they leave nothing.
+    let is_earlier =
+        |part: &Region<'_>| part.claim.and_then(|claim| claim.rule).is_some_and(|other| other < position);
+    if !parts.iter().all(is_earlier) {
+        parts.retain(|part| !is_earlier(part));
+    }
+    let source = review.sources.defining(&entry.name).next();
+    for Region { claim, example, .. } in parts {
+        if let Some(claim) = claim
+            && let Some(other) = claim.rule.filter(is_rival)
+            && shows_more(claim, restriction, (&entry.name, source), solver)?
+        {
+            return Ok(Some((other, example)));
+        }
+    }
+    Ok(None)
+}
