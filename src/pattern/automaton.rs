@@ -11,7 +11,7 @@ use super::class::members_of;
 use super::parser::{self, Atom, Builder};
 use super::scanner::Count;
 
-/// A Pike VM: of the engines, the quickest to build and the only one whose worst case is easy to state.
+/// Matches one text with a Pike VM. That engine is the quickest to build, and its worst case is easy to estimate.
 #[derive(Clone, Debug)]
 pub(super) struct Automaton(PikeVM);
 
@@ -45,7 +45,7 @@ struct Translator {
     characters: ClassUnicode,
 }
 
-/// Lists stay open while they grow, since `Hir` copies a list each time it is extended.
+/// A list becomes a `Hir` only when it is complete, because `Hir` copies a list each time that it is extended.
 enum Node {
     Single(Hir),
     Sequence(Vec<Hir>),

@@ -1,4 +1,4 @@
-//! Character classes: `[a-z]`, `\d`, `[[:alpha:]]`, `\pL`. They stay as written until a match needs them.
+//! Character classes: `[a-z]`, `\d`, `[[:alpha:]]`, `\pL`. Their members are worked out only when needed.
 
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
@@ -31,7 +31,7 @@ const PERL_SPACE: AsciiRanges = &[b"\t\n", b"\x0C\r", b"  "];
 
 /// Reads the classes of one pattern.
 pub(super) struct ClassReader {
-    /// Once a search for `:]` has failed it is not repeated, which would take quadratic time.
+    /// False once a search for `:]` has failed. Searching again for each `[:` would take quadratic time.
     posix_name_may_end: bool,
 }
 
@@ -78,7 +78,7 @@ impl Class {
         Ok(escaped_part(scanner)?.map(|part| Self { parts: vec![part], negated: false, any_case }))
     }
 
-    /// About how many ranges it is made of, before any overlap is merged.
+    /// An estimate of how many ranges it has, before overlapping ones are merged.
     pub fn ranges(&self) -> u64 {
         let ranges = |part: &Part| match part {
             Part::Range(..) => 1,
@@ -123,7 +123,7 @@ impl Part {
     }
 }
 
-/// The characters in the given ranges, which leaves out surrogates.
+/// The characters in the given ranges. Surrogates are left out, because they are not characters.
 pub(super) fn members_of(
     ranges: impl IntoIterator<Item = (CodePoint, CodePoint)>,
     any_case: bool,
@@ -143,7 +143,8 @@ fn negate_if(negated: bool, members: ClassUnicode) -> ClassUnicode {
     if !negated {
         return members;
     }
-    // Not `negate`, which takes the surrogates between two ranges for a gap and fills it with their ends.
+    // `negate` gives a wrong result here. It treats the surrogates between two ranges as a gap, and then adds
+    // the characters at both ends of that gap.
     let mut others = members_of([(0, char::MAX.into())], false);
     others.difference(&members);
     others

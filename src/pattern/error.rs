@@ -6,19 +6,21 @@
 pub enum SyntaxError {
     #[error("a ( is never closed")]
     UnclosedGroup,
-    #[error("a ) closes nothing")]
+    #[error("a ) has no ( before it")]
     UnopenedGroup,
     #[error("a [ is never closed")]
     UnclosedClass,
-    #[error("a range in [...] runs backwards")]
+    #[error("a range in [...] ends before it starts")]
     BackwardRange,
     #[error("Go has no character class of that name")]
     UnknownClass,
     #[error("Go has no such \\ escape")]
     UnknownEscape,
-    #[error("it ends in a lone \\")]
+    #[error("it ends with a \\ that escapes nothing")]
     TrailingBackslash,
-    #[error("(? starts something that Go lacks, such as a lookaround or a flag other than i, m, s, U")]
+    #[error(
+        "(? starts something that Go does not support, such as a lookaround or a flag other than i, m, s, U"
+    )]
     UnknownGroup,
     #[error("a group's name must be letters, digits and _ between < and >")]
     InvalidGroupName,
@@ -26,7 +28,7 @@ pub enum SyntaxError {
     NothingToRepeat,
     #[error("one repetition directly follows another")]
     DoubleRepeat,
-    #[error("a repeat count runs backwards or exceeds 1000 (nested counts multiply)")]
+    #[error("a repeat count is over 1000, or its minimum is over its maximum (nested counts multiply)")]
     InvalidRepeatCount,
     #[error("it nests deeper than Go's 1000 levels")]
     TooDeep,

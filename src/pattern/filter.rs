@@ -4,10 +4,13 @@ use wildmatch::WildMatch;
 
 use super::{Regex, SyntaxError};
 
-/// Longer entries take the path that checks Go's size limit.
+/// A longer entry is parsed as a regular expression, so that Go's limit on size is checked.
 const MAX_PLAIN_LEN: usize = 1 << 20;
+const STEPS_TO_START_WILDCARD: u64 = 2;
+const WILDCARD_COMPARISONS_PER_STEP: u64 = 3;
+const LITERAL_BYTES_PER_STEP: u64 = 64;
 
-/// Whether ClusterPulse compiles this entry to a regular expression, rather than comparing it as it is.
+/// Returns true if ClusterPulse compiles this entry to a regular expression. Otherwise it compares it as it is.
 pub fn is_wildcard(entry: &str) -> bool {
     entry.contains(['*', '?'])
 }
@@ -25,11 +28,11 @@ pub struct Filter(Matcher);
 #[derive(Clone, Debug)]
 enum Matcher {
     Literal(Box<str>),
-    /// Nothing is special but `*` and `?`, so it is always valid and needs no automaton.
+    /// An entry whose only special characters are `*` and `?`. It is always valid and needs no automaton.
     Plain {
         wildcard: WildMatch,
         len: usize,
-        /// The most that is read again when a `*` has to take one more character.
+        /// The most bytes that are compared again when a `*` has to take one more character.
         longest_retry: usize,
     },
     Regex(Regex),
@@ -49,7 +52,7 @@ impl Filter {
         }))
     }
 
-    /// Whether it matches `text`. Check the cost first, as for [`Regex::is_match`].
+    /// Returns true if it matches `text`. Check the cost first, as for [`Regex::is_match`].
     pub fn matches(&self, text: &str) -> bool {
         match &self.0 {
             Matcher::Literal(literal) => **literal == *text,
@@ -62,16 +65,16 @@ impl Filter {
     /// An upper estimate of one match against `text_len` bytes, in steps of about 10 ns.
     pub fn cost(&self, text_len: usize) -> u64 {
         match &self.0 {
-            Matcher::Literal(literal) => 1 + literal.len().min(text_len) as u64 / 64,
+            Matcher::Literal(literal) => 1 + literal.len().min(text_len) as u64 / LITERAL_BYTES_PER_STEP,
             Matcher::Plain { len, longest_retry, .. } => {
                 let compared = text_len.saturating_mul(text_len.min(*longest_retry) + 1).saturating_add(*len);
-                2 + compared as u64 / 3
+                STEPS_TO_START_WILDCARD + compared as u64 / WILDCARD_COMPARISONS_PER_STEP
             }
             Matcher::Regex(regex) => regex.cost(text_len),
         }
     }
 
-    /// An upper estimate of what the first match adds, in the same steps.
+    /// An upper estimate of the extra steps that the first match takes.
     pub fn setup_cost(&self) -> u64 {
         match &self.0 {
             Matcher::Literal(_) | Matcher::Plain { .. } => 0,

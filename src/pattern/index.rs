@@ -27,6 +27,12 @@ impl<T> PrefixIndex<T> {
         })
     }
 
+    /// The steps that [`Self::meeting`] takes, apart from one for each value that it finds.
+    pub fn cost_of(&self, language: &Language) -> usize {
+        let searches: usize = language.prefixes().iter().map(|prefix| prefix.len() + 1).sum();
+        searches * self.0.len().checked_ilog2().unwrap_or_default() as usize
+    }
+
     fn scan<'a>(&'a self, start: &[u8], fits: fn(&[u8], &[u8]) -> bool) -> impl Iterator<Item = &'a T> {
         let from_start = self.0.iter().skip(self.0.partition_point(|(filed, _)| **filed < *start));
         from_start.take_while(move |(filed, _)| fits(filed, start)).map(|(_, value)| value)

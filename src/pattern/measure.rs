@@ -1,7 +1,7 @@
-//! Holds a pattern to Go's limits and estimates what matching it costs, without building anything.
+//! Checks a pattern against Go's limits and estimates what matching it costs, without building anything.
 //!
-//! Size and depth are those of the pattern as written. Go first merges overlapping ranges and the common
-//! start of branches, so the two can disagree on a pattern of many kilobytes that is near a limit.
+//! Size and depth are measured on the pattern as it is written. Go first merges overlapping ranges and the common
+//! start of branches. So Go may decide differently on a pattern of many kilobytes that is near a limit.
 
 use super::SyntaxError;
 use super::parser::{self, Atom, Builder};
@@ -13,8 +13,8 @@ const MAX_INSTRUCTIONS: u32 = (128 << 20) / 40;
 /// Go allows 128 MiB of ranges in classes, at 8 bytes each.
 const MAX_RANGES: u64 = (128 << 20) / 8;
 
-/// `regex-automata` compiles by recursion. No pattern of 256 bytes is this high: at best, the five
-/// bytes of `(|a...)*` add four levels.
+/// `regex-automata` compiles by recursion, so deep nesting could overflow the stack. No pattern of 256 bytes nests
+/// this deeply: the worst case is `(|a...)*`, whose five bytes add four levels.
 const MAX_BUILD_HEIGHT: u32 = 210;
 /// Keeps an automaton to some tens of megabytes.
 const MAX_BUILD_STEPS: u64 = 200_000_000;
@@ -27,6 +27,19 @@ const STEPS_TO_BUILD_STATE: u32 = 40;
 const STEPS_TO_BUILD_RANGE: u32 = 200;
 const STEPS_TO_FOLD_CHARACTER: u64 = 100;
 const STEPS_TO_TRY_STATE: u64 = 3;
+
+/// The states that every automaton has besides those of its pattern.
+const FIXED_STATES: u64 = 4;
+/// Building an automaton takes this many times as long as clearing its table before a match.
+const BUILD_TO_CLEAR_RATIO: u64 = 100;
+/// About how many characters have another case. Each of the others is passed over much more quickly.
+const CASED_CHARACTERS: u64 = 3000;
+const UNCASED_CHARACTERS_PER_FOLD: u64 = 50;
+/// Adding other cases adds about one range for this many characters, but only up to a limit.
+const FOLDED_CHARACTERS_PER_RANGE: u64 = 4;
+const MAX_RANGES_FROM_FOLDING: u64 = 175;
+/// A wide range is cut into one range for each length that a character can have in UTF-8.
+const UTF8_LENGTHS: u64 = 4;
 
 /// What it takes to match a valid pattern.
 #[derive(Clone, Copy, Debug)]
@@ -58,15 +71,17 @@ impl Cost {
         Ok(Self { to_build, to_build_for_names, instructions })
     }
 
-    /// At worst every state is tried at every byte, after clearing a table that grows with the automaton.
+    /// In the worst case every state is tried at every byte. Before that, a table as large as the automaton is cleared.
     pub fn to_match(self, text_len: usize) -> u64 {
         let Some(to_build) = self.to_build else { return u64::MAX };
-        let each_byte = (self.instructions + 4) * STEPS_TO_TRY_STATE;
-        each_byte.saturating_mul((text_len as u64).saturating_add(1)).saturating_add(to_build / 100)
+        let each_byte = (self.instructions + FIXED_STATES) * STEPS_TO_TRY_STATE;
+        each_byte
+            .saturating_mul((text_len as u64).saturating_add(1))
+            .saturating_add(to_build / BUILD_TO_CLEAR_RATIO)
     }
 }
 
-/// What counts across the whole pattern, whatever repeats it.
+/// Sums over the whole pattern. Repeat counts do not multiply them.
 #[derive(Default)]
 struct Totals {
     ranges: u64,
@@ -80,7 +95,7 @@ struct Totals {
 struct Measure {
     shape: Shape,
     height: u32,
-    /// The height by the stack it takes to build: nothing for a capture, two levels for a repeat.
+    /// How much stack it takes to build. A capture adds no level, and a repeat adds two.
     build_height: u32,
     instructions: u32,
     /// The largest product of nested repeat counts.
@@ -88,7 +103,7 @@ struct Measure {
     steps_to_build: u32,
 }
 
-/// Go merges and flattens some neighbours, which then add no level.
+/// The kind of a node. Go merges some neighbours of the same kind, and those add no level of nesting.
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
     Character,
@@ -132,13 +147,14 @@ impl Builder for Totals {
         let (shape, ranges) = match atom {
             Atom::Empty | Atom::Assertion(_) => (Shape::Other, 0),
             Atom::Literal { any_case, .. } => (Shape::Character, u64::from(any_case) * 2),
-            Atom::Dot { .. } => (Shape::Class, 4),
+            Atom::Dot { .. } => (Shape::Class, UTF8_LENGTHS),
             Atom::Class(class) => {
                 let (ranges, to_fold) = (class.ranges(), class.characters_to_fold());
                 self.ranges += ranges;
-                self.characters_to_fold += to_fold.min(3000) + to_fold / 50;
-                // Other cases add ranges, and so does cutting a wide range along the lengths of UTF-8.
-                (Shape::Class, ranges + to_fold.min(700) / 4 + 4)
+                self.characters_to_fold +=
+                    to_fold.min(CASED_CHARACTERS) + to_fold / UNCASED_CHARACTERS_PER_FOLD;
+                let from_folding = (to_fold / FOLDED_CHARACTERS_PER_RANGE).min(MAX_RANGES_FROM_FOLDING);
+                (Shape::Class, ranges + from_folding + UTF8_LENGTHS)
             }
         };
         if self.ranges > MAX_RANGES {

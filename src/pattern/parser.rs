@@ -17,7 +17,8 @@ pub(super) enum Atom {
     Assertion(Look),
 }
 
-/// Makes something of a pattern. Names and greed are left out: they never decide whether a text matches.
+/// Receives the parts of a pattern. It is not told about group names or non-greedy repeats, because they never
+/// change whether a text matches.
 pub(super) trait Builder {
     type Node;
 
@@ -66,9 +67,10 @@ struct Flags {
 struct Group {
     flags: Flags,
     captures: bool,
-    /// Whether a node stands for the branches that have ended.
+    /// Whether the stack holds a node for the branches that have already ended.
     has_branches: bool,
-    /// Nodes of the current branch: its last item, which a repeat may yet take, and all before it.
+    /// How many nodes the current branch has on the stack: one for its last item, to which a repeat may still
+    /// apply, and one for everything before that.
     pending: u8,
 }
 
@@ -166,7 +168,7 @@ impl<B: Builder> Parser<'_, B> {
         Ok(())
     }
 
-    /// Reads the likes of `im-s`, up to the `:` or `)` that must follow.
+    /// Reads flags such as `im-s`, up to the `:` or `)` that must follow.
     fn flags(&mut self) -> Result<Flags, SyntaxError> {
         const ENDS: [char; 2] = [':', ')'];
 
@@ -231,7 +233,7 @@ impl<B: Builder> Parser<'_, B> {
         Ok(())
     }
 
-    /// `Group` accounts for every node, so only a repeat could ever find none.
+    /// `Group` counts the nodes on the stack, so the stack can be empty only for a repeat with nothing before it.
     fn pop(&mut self) -> Result<B::Node, SyntaxError> {
         self.nodes.pop().ok_or(SyntaxError::NothingToRepeat)
     }

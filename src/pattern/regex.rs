@@ -18,14 +18,14 @@ pub struct Regex {
 }
 
 impl Regex {
-    /// Gives Go's verdict, in time linear in the source. No automaton is built.
+    /// Accepts what Go accepts. It builds no automaton, and its time grows in step with the length of `source`.
     pub fn parse(source: &str) -> Result<Self, SyntaxError> {
         Ok(Self { cost: Cost::of(source)?, source: source.into(), automaton: OnceLock::new() })
     }
 
-    /// Whether it matches anywhere in `text`.
+    /// Returns true if it matches anywhere in `text`.
     ///
-    /// Check the cost first: an expression too large to build costs `u64::MAX` and matches nothing.
+    /// Check the cost first. An expression that is too large to build costs `u64::MAX` and matches nothing.
     pub fn is_match(&self, text: &str) -> bool {
         let build = || self.cost.to_build.and_then(|_| Automaton::build(&self.source)).map(Box::new);
         self.automaton.get_or_init(build).as_ref().is_some_and(|automaton| automaton.is_match(text))
@@ -36,7 +36,7 @@ impl Regex {
         self.cost.to_match(text_len)
     }
 
-    /// An upper estimate of what the first match adds, in the same steps.
+    /// An upper estimate of the extra steps that the first match takes.
     pub fn setup_cost(&self) -> u64 {
         self.cost.to_build.unwrap_or(u64::MAX)
     }

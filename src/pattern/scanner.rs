@@ -90,7 +90,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Reads up to `most` digits. Returns their value, saturated, and how many there were.
+    /// Reads up to `most` digits. Returns their value, which stops at `u32::MAX`, and how many there were.
     fn digits(&mut self, radix: u32, most: usize) -> (u32, usize) {
         let (mut value, mut length) = (0_u32, 0);
         while length < most

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
-/// Go's tables are older than those of `regex-syntax`; later characters are unassigned to it.
+/// Go's tables are older than those of `regex-syntax`. Go treats the characters of later versions as unassigned.
 const GO_UNICODE_VERSION: &str = "15.0";
 
 /// Each general category, with its other names after `=`.
@@ -18,7 +18,7 @@ const CATEGORIES: &str = "\
     S=Symbol Sc=CurrencySymbol Sk=ModifierSymbol Sm=MathSymbol So=OtherSymbol Z=Separator Zl=LineSeparator \
     Zp=ParagraphSeparator Zs=SpaceSeparator Any ASCII Assigned";
 
-/// Only scripts of one word: Go folds a name before the look-up, and so never finds `Old_Italic`.
+/// Only the scripts whose name is one word. Go simplifies a name before the look-up, so it never finds `Old_Italic`.
 const SCRIPTS: &str = "\
     Adlam Ahom Arabic Armenian Avestan Balinese Bamum Batak Bengali Bhaiksuki Bopomofo Brahmi Braille \
     Buginese Buhid Carian Chakma Cham Cherokee Chorasmian Common Coptic Cuneiform Cypriot Cyrillic Deseret \
@@ -42,7 +42,7 @@ static BY_NAME: LazyLock<HashMap<String, Property>> = LazyLock::new(|| {
     by_name
 });
 
-/// A category or script. Its members are worked out once a process, however many patterns name it.
+/// A category or script. Its members are worked out only once in a process, however many patterns name it.
 #[derive(Debug)]
 pub(super) struct Property {
     name: &'static str,
@@ -84,7 +84,7 @@ impl Property {
     }
 }
 
-/// `regex-syntax` offers its tables only through its parser, which turns a class of one into a literal.
+/// `regex-syntax` offers its tables only through its parser, which turns a class of one character into a literal.
 fn class_of(expression: &str) -> ClassUnicode {
     match regex_syntax::parse(expression).map(regex_syntax::hir::Hir::into_kind) {
         Ok(HirKind::Class(Class::Unicode(class))) => class,

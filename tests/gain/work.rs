@@ -2,9 +2,9 @@
 
 use rolegate::budget::Budget;
 use rolegate::visibility::gain::{Cause, Gains, Policies, gain};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::fixtures::{NOW, allow, deny, with};
+use super::fixtures::{NOW, allow, deny, listing, with};
 use crate::visibility::recorded::catalog_of;
 
 /// Policies on one group, half of them Denies.
@@ -43,4 +43,25 @@ fn a_change_that_the_budget_does_not_cover_is_unproven() {
         let gains = within(steps, &old, &old[..3]);
         assert!(gains.shown.len() == 6 || gains.unproven[0].cause == Cause::WorkLimit, "{steps}");
     }
+}
+
+#[test]
+fn a_change_that_affects_every_policy_costs_the_same_for_each() {
+    for count in [40, 400] {
+        let (open, steps) = (estate(count, |number| format!("^team-{number}-")), 10_000 * count as u64);
+        let closed = [&open[..], &[deny("all", 9000, "staff", ".*")]].concat();
+        for old in [&[], &closed[..]] {
+            let gains = within(steps, old, &open);
+            assert_eq!((gains.unproven.len(), gains.shown.len()), (0, 3 * count as usize));
+        }
+    }
+}
+
+#[test]
+fn removing_one_of_many_equal_allows_is_cheap() {
+    let old = Vec::from_iter((0..400).map(|team| {
+        let filters = json!({"names": {"allowed": [format!("team-{team}-*")]}});
+        listing(allow(&format!("p{team}"), 100, "staff", ".*"), "namespaces", filters)
+    }));
+    assert!(within(200_000, &old, &old[1..]).is_empty());
 }

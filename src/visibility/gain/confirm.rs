@@ -1,13 +1,12 @@
 //! Puts one request to the evaluator. Only a request that it confirms becomes an example.
 
-use std::collections::BTreeSet;
-
 use super::part::{Part, Parts};
 use super::region::Point;
 use super::resources::Sample;
-use super::roster::Roster;
+use super::roster::{Member, Roster};
 use super::{Cause, Example, Gain};
 use crate::model::Principal;
+use crate::pattern::Language;
 use crate::visibility::{Attribute, Claim, Deciders, Selection};
 
 const STEPS_TO_ASK_POLICY: usize = 10;
@@ -88,16 +87,18 @@ impl<'a> Request<'_, 'a> {
         let (mut members, mut parts) = (positions.iter().zip(&selections), Vec::new());
         for claim in &deciders.topic {
             if let Some((position, _)) = members.find(|(_, it)| std::ptr::eq(it.policy, claim.policy)) {
-                parts.extend(side.of(*position)?.iter().find(|part| part.claim.rule == claim.rule));
+                parts.extend(side.of(Some(*position))?.iter().find(|part| part.claim.rule == claim.rule));
             }
         }
         Ok(Decided { cluster: deciders.cluster, parts })
     }
 
     fn selections(&self, side: &Parts<'a>) -> Result<(Vec<usize>, Vec<Selection<'a>>), Cause> {
-        let naming = self.cohorts.iter().flat_map(|cohort| side.roster.naming(*cohort));
-        let in_force = naming.filter(|(_, it)| it.is_in(side.version) && it.window.contains(self.point.time));
-        let positions = Vec::from_iter(BTreeSet::from_iter(in_force.map(|(position, _)| position)));
+        let cluster = Language::literals([&self.point.cluster]);
+        let mut positions = side.roster.near(Some(self.cohorts), &cluster, side.solver)?;
+        let is_in_force =
+            |member: &Member<'_>| member.is_in(side.version) && member.window.contains(self.point.time);
+        positions.retain(|position| side.roster.members.get(*position).is_some_and(is_in_force));
         side.solver.spend(STEPS_TO_ASK_POLICY * positions.len())?;
         let members = positions.iter().filter_map(|position| side.roster.members.get(*position));
         let selections = members.map(|member| Selection::of(member.policy, &self.point.cluster, side.solver));

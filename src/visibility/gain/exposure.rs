@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::pass::{Pass, Reported, Stage};
 use super::region::Which;
 use super::roster::{Edit, Roster};
 use super::search::{Search, Sides, Wanted};
@@ -57,10 +58,10 @@ pub fn exposure<'a, Others: IntoIterator<Item = &'a Policy>>(
         // If the policy was no Deny, what it shows itself has just been looked at.
         let was_deny = old.is_some_and(|old| old.spec.is(Effect::Deny));
         if was_deny || *target != Target::Cluster {
-            search.with_cluster(&sides, &mut gains)?;
+            Pass::new(&search, &sides, Stage::Cluster(None)).run(&mut gains)?;
         }
         if was_deny && *target != Target::Cluster && gains.shown.is_empty() {
-            search.on_visible_clusters(&sides, &Default::default(), &mut gains)?;
+            Pass::new(&search, &sides, Stage::Type(&Reported::default())).run(&mut gains)?;
         }
         if let Some(gain) = gains.shown.drain(..).next() {
             return Ok(Some(gain));
@@ -80,7 +81,7 @@ fn targets(types: &[Text], sources: &Sources<'_>) -> Vec<Target> {
 
 /// A banned request that the edited policy itself newly shows, and that no policy above it hides.
 fn shown_by_edit<'a>(search: &Search<'a>, sides: &Sides<'a>) -> Result<Option<Gain>, Cause> {
-    let Some(&Edit { old, new: Some(new) }) = search.roster.edits.first() else { return Ok(None) };
+    let Some(&Edit { old, new }) = search.roster.edits.first() else { return Ok(None) };
     for part in sides.new.of(new)?.iter().filter(|part| search.is_wanted(part)) {
         let Some(clusters) = sides.old.newly_shown(old, part, &sides.new)? else { continue };
         let goal = Goal { old: None, new: &sides.new, start: part, with_cluster: false };

@@ -11,7 +11,8 @@
 //! ```text
 //! roster     the policies that can matter, and the subjects that they cannot tell apart
 //! part       the clusters on which one policy makes one claim ─ resources, values: what that claim shows
-//! search     starts from the parts that changed
+//! search     the parts that changed
+//! pass       pairs each of them with a part of the other side
 //! region     finds a cluster and a time at which no higher policy gets in the way
 //! witness    chooses the parts at which the other searches end
 //! confirm    asks the evaluator, and writes the example
@@ -21,12 +22,14 @@ mod confirm;
 mod exposure;
 mod outcome;
 mod part;
+mod pass;
 mod region;
 mod resources;
 mod roster;
 mod search;
 mod sources;
 mod values;
+mod window;
 mod witness;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 
-use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
 
 use super::Cause;
@@ -20,6 +19,7 @@ pub(super) struct Part<'a> {
     /// The clusters that its rule selects and no earlier rule with a claim does.
     pub clusters: Language,
     shown: OnceCell<Result<Option<Resources<'a>>, Cause>>,
+    shows_something: OnceCell<Result<bool, Cause>>,
 }
 
 impl<'a> Part<'a> {
@@ -55,16 +55,24 @@ impl<'a> Parts<'a> {
     }
 
     /// The parts of the member at this position. It has none if it belongs to the other side.
-    pub fn of(&self, position: usize) -> Result<&[Part<'a>], Cause> {
-        let member = self.roster.members.get(position).filter(|member| member.is_in(self.version));
-        let Some((member, parts)) = member.zip(self.by_member.get(position)) else { return Ok(&[]) };
+    pub fn of(&self, position: Option<usize>) -> Result<&[Part<'a>], Cause> {
+        let found = position.and_then(|it| self.roster.members.get(it).zip(self.by_member.get(it)));
+        let Some((member, parts)) = found.filter(|(member, _)| member.is_in(self.version)) else {
+            return Ok(&[]);
+        };
         parts.get_or_init(|| self.cut(member)).as_deref().map_err(Clone::clone)
     }
 
-    /// Every part, from the highest priority down.
-    pub fn all(&self) -> Result<Vec<&Part<'a>>, Cause> {
-        self.solver.spend(self.by_member.len())?;
-        (0..self.by_member.len()).map(|position| self.of(position)).flatten_ok().collect()
+    /// The parts that may be about one of `clusters`, from the highest priority down. If `cohorts` are given, their
+    /// policy must name one of those.
+    pub fn near(&self, cohorts: Option<&[usize]>, clusters: &Language) -> Result<Vec<&Part<'a>>, Cause> {
+        let mut near = Vec::new();
+        for position in self.roster.near(cohorts, clusters, self.solver)? {
+            let parts = self.of(Some(position))?;
+            self.solver.spend(parts.len())?;
+            near.extend(parts.iter().filter(|part| part.clusters.may_meet(clusters)));
+        }
+        Ok(near)
     }
 
     /// The resources that pass the filters of `part`, or `None` if it plainly shows nothing.
@@ -76,7 +84,8 @@ impl<'a> Parts<'a> {
     /// The same, but `None` also if no real resource can pass.
     pub fn shown<'p>(&self, part: &'p Part<'a>) -> Result<Option<&'p Resources<'a>>, Cause> {
         let Some(shown) = self.filters(part)? else { return Ok(None) };
-        Ok(shown.example_outside(&[], self.solver)?.map(|_| shown))
+        let has_example = || Ok(shown.example_outside(&[], self.solver)?.is_some());
+        Ok(part.shows_something.get_or_init(has_example).clone()?.then_some(shown))
     }
 
     /// Returns true if `part` shows all of `resources`, which must not be empty.
@@ -92,7 +101,7 @@ impl<'a> Parts<'a> {
         part: &Part<'a>,
         new: &Self,
     ) -> Result<Option<Language>, Cause> {
-        let before = old.map_or(Ok(&[][..]), |old| self.of(old))?;
+        let before = self.of(old)?;
         let before = if outranks_everywhere(before, part) { before } else { &[] };
         let (policy, is_alike) = (&part.claim.policy.spec, self.definition.source == new.definition.source);
         let is_unchanged = |old: &Part<'_>| {
@@ -119,7 +128,7 @@ impl<'a> Parts<'a> {
     /// Returns true if the policy still ends the search wherever its old `part` did, so that nothing below it is
     /// uncovered. `self` is the new side, and `new` the policy's position in it.
     pub fn still_claims(&self, new: Option<usize>, part: &Part<'a>) -> Result<bool, Cause> {
-        let after = new.map_or(Ok(&[][..]), |new| self.of(new))?;
+        let after = self.of(new)?;
         if !outranks_everywhere(after, part) {
             return Ok(false);
         }
@@ -152,7 +161,13 @@ impl<'a> Parts<'a> {
             };
             self.solver.spend(earlier.len())?;
             let taken = Language::union(earlier.iter().filter(|it| it.may_meet(&selected)).cloned());
-            parts.push(Part { member, claim, clusters: selected.minus(&taken), shown: OnceCell::new() });
+            parts.push(Part {
+                member,
+                claim,
+                clusters: selected.minus(&taken),
+                shown: OnceCell::new(),
+                shows_something: OnceCell::new(),
+            });
             earlier.push(selected);
         }
         Ok(parts)

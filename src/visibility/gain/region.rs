@@ -1,12 +1,15 @@
 //! The requests at which some chosen parts all decide, and how to find one of them.
 
+use std::cmp::Ordering;
+
 use jiff::{RoundMode, SignedDuration, Timestamp, TimestampRound, Unit};
 use smallvec::SmallVec;
 
 use super::Cause;
 use super::part::{Part, Parts};
 use super::resources::Resources;
-use super::roster::{Roster, Window};
+use super::roster::Roster;
+use super::window::Window;
 use crate::pattern::{Language, Solver, Universe};
 
 const STEPS_TO_NARROW: usize = 20;
@@ -81,6 +84,13 @@ impl<'r, 'a> Region<'r, 'a> {
         (self.may_grow || self.is_named_by(part)) && self.may_meet(part)
     }
 
+    /// The parts of a search that may be chosen, from the highest priority down.
+    pub fn choices(&self, among: &'r Parts<'a>) -> Result<Vec<&'r Part<'a>>, Cause> {
+        let mut choices = among.near((!self.may_grow).then_some(&self.cohorts), &self.clusters)?;
+        choices.retain(|part| self.may_meet(part));
+        Ok(choices)
+    }
+
     /// Narrows it to the clusters and the time of `part`, which must come first among `rivals`.
     pub fn within(
         &self,
@@ -141,24 +151,19 @@ impl<'r, 'a> Region<'r, 'a> {
 
     fn obstacles(&self) -> Result<Vec<&'r Part<'a>>, Cause> {
         let mut obstacles = self.avoided.clone();
-        for (Rivals { among, above, which }, cohort) in itertools::iproduct!(&self.rivals, &self.cohorts) {
-            for (position, member) in self.roster.naming(*cohort) {
-                let order = Some(member.priority()).cmp(above);
-                if order.is_lt() || order.is_eq() && !matches!(which, Which::AllAndTiesShowing(_)) {
-                    break;
-                }
-                let parts = among.of(position)?;
-                self.solver.spend(1 + parts.len())?;
-                for part in parts.iter().filter(|part| self.may_meet(part)) {
-                    let is_obstacle = match which {
-                        Which::Hiding => among.shown(part)?.is_none(),
-                        Which::AllAndTiesShowing(resources) if order.is_eq() => {
-                            among.shows_all(part, resources)?
-                        }
-                        Which::All | Which::AllAndTiesShowing(_) => true,
-                    };
-                    obstacles.extend(is_obstacle.then_some(part));
-                }
+        for Rivals { among, above, which } in &self.rivals {
+            for part in
+                among.near(Some(&self.cohorts), &self.clusters)?.into_iter().filter(|it| self.may_meet(it))
+            {
+                let is_obstacle = match (Some(part.member.priority()).cmp(above), which) {
+                    (Ordering::Greater, Which::Hiding) => among.shown(part)?.is_none(),
+                    (Ordering::Greater, Which::All | Which::AllAndTiesShowing(_)) => true,
+                    (Ordering::Equal, Which::AllAndTiesShowing(resources)) => {
+                        among.shows_all(part, resources)?
+                    }
+                    (Ordering::Equal | Ordering::Less, _) => break,
+                };
+                obstacles.extend(is_obstacle.then_some(part));
             }
         }
         Ok(obstacles)

@@ -1,5 +1,6 @@
 //! The policies that can matter to a change, and the subjects that they name.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
@@ -8,12 +9,18 @@ use smallvec::SmallVec;
 
 use super::Cause;
 use super::search::Wanted;
+use super::window::Window;
 use crate::model::{ClusterDefault, Policy, Principal};
-use crate::pattern::{Language, Solver};
+use crate::pattern::{Language, PrefixIndex, Solver};
 
 const STEPS_TO_SKIP_POLICY: usize = 3;
 const STEPS_TO_ADD_POLICY: usize = 20;
 const STEPS_TO_ADD_SUBJECT: usize = 10;
+/// It is quicker to look at this many members than to use an index.
+const MAX_WITHOUT_INDEX: usize = 4;
+
+/// The positions of some members, by the clusters that they are about. It is built on first use.
+type ClusterIndex = OnceCell<PrefixIndex<usize>>;
 
 /// A policy before and after a change. It is missing on one side if it is created or deleted.
 #[derive(Clone, Copy)]
@@ -27,30 +34,6 @@ pub(super) struct Edit<T> {
 pub(super) enum Version {
     Old,
     New,
-}
-
-/// A span of time, with both of its ends.
-#[derive(Clone, Copy)]
-pub(super) struct Window {
-    pub start: Timestamp,
-    pub end: Timestamp,
-}
-
-impl Window {
-    /// When `policy` is in force, from `now` on.
-    fn of(policy: &Policy, now: Timestamp) -> Option<Self> {
-        let (start, end) = policy.spec.remaining_life(now.into())?;
-        Some(Self { start: start.timestamp()?, end: end.timestamp().unwrap_or(Timestamp::MAX) })
-    }
-
-    pub fn overlap(self, other: Self) -> Option<Self> {
-        Some(Self { start: self.start.max(other.start), end: self.end.min(other.end) })
-            .filter(|it| it.start <= it.end)
-    }
-
-    pub fn contains(self, time: Timestamp) -> bool {
-        (self.start..=self.end).contains(&time)
-    }
 }
 
 /// A policy that is in force now or later.
@@ -88,6 +71,7 @@ impl Member<'_> {
 pub(super) struct Cohort {
     pub subjects: Vec<Principal>,
     pub traits: Traits,
+    index: ClusterIndex,
 }
 
 /// Everything that can tell one subject from another.
@@ -108,6 +92,7 @@ pub(super) struct Roster<'a> {
     /// The changed policies, as positions in `members`.
     pub edits: Vec<Edit<usize>>,
     pub now: Timestamp,
+    index: ClusterIndex,
 }
 
 impl<'a> Roster<'a> {
@@ -145,7 +130,8 @@ impl<'a> Roster<'a> {
         chosen.dedup_by(|left, right| std::ptr::eq(left.0, right.0) && left.1 == right.1);
 
         let edits = vec![Edit { old: None, new: None }; edits.len()];
-        let mut roster = Self { members: Vec::new(), cohorts: Vec::new(), edits, now };
+        let mut roster =
+            Self { members: Vec::new(), cohorts: Vec::new(), edits, now, index: OnceCell::new() };
         for (policy, side) in chosen {
             let Some(window) = Window::of(policy, now) else { continue };
             if let Some((index, version)) = side
@@ -181,7 +167,10 @@ impl<'a> Roster<'a> {
             let is_user = matches!(subject, Principal::User(_));
             alike.entry(Traits { is_user, ..traits }).or_default().push(subject);
         }
-        self.cohorts = alike.into_iter().map(|(traits, subjects)| Cohort { subjects, traits }).collect();
+        self.cohorts = alike
+            .into_iter()
+            .map(|(traits, subjects)| Cohort { subjects, traits, index: OnceCell::new() })
+            .collect();
         self.cohorts.iter_mut().for_each(|cohort| cohort.subjects.sort_unstable());
         self.cohorts.sort_unstable_by(|left, right| left.subjects.cmp(&right.subjects));
         for (index, cohort) in self.cohorts.iter().enumerate() {
@@ -192,10 +181,44 @@ impl<'a> Roster<'a> {
         Ok(())
     }
 
-    /// The members that name `cohort`, with their positions, from the highest priority down.
-    pub fn naming(&self, cohort: usize) -> impl Iterator<Item = (usize, &Member<'a>)> {
-        let positions = self.cohorts.get(cohort).into_iter().flat_map(|cohort| &cohort.traits.members);
-        positions.filter_map(|index| Some((*index, self.members.get(*index)?)))
+    /// The positions of the members that may be about one of `clusters`, in ascending order. If `cohorts` are
+    /// given, each of them names one of those.
+    pub fn near(
+        &self,
+        cohorts: Option<&[usize]>,
+        clusters: &Language,
+        solver: &Solver<'_>,
+    ) -> Result<Vec<usize>, Cause> {
+        let mut near = Vec::new();
+        let mut add = |index: &ClusterIndex, positions: &mut dyn ExactSizeIterator<Item = usize>| {
+            if positions.len() <= MAX_WITHOUT_INDEX {
+                near.extend(positions);
+                return Ok(());
+            }
+            let mut steps = 0;
+            let index = index.get_or_init(|| {
+                let members = positions.filter_map(|position| Some((self.members.get(position)?, position)));
+                let entries = members
+                    .flat_map(|(member, position)| clusters_of(member.policy).map(move |it| (it, position)));
+                let entries = Vec::from_iter(entries);
+                steps = STEPS_TO_ADD_POLICY * entries.len();
+                entries.iter().map(|(clusters, position)| (clusters, *position)).collect()
+            });
+            near.extend(index.meeting(clusters));
+            solver.spend(steps + index.cost_of(clusters))
+        };
+        match cohorts {
+            None => add(&self.index, &mut (0..self.members.len()))?,
+            Some(cohorts) => {
+                for cohort in cohorts.iter().filter_map(|cohort| self.cohorts.get(*cohort)) {
+                    add(&cohort.index, &mut cohort.traits.members.iter().copied())?;
+                }
+            }
+        }
+        solver.spend(near.len())?;
+        near.sort();
+        near.dedup();
+        Ok(near)
     }
 }
 

@@ -41,7 +41,7 @@ impl<'r, 'a> Goal<'r, 'a> {
             Confirmation::NoGain(ties) => ties,
         };
         let Some((parts, open)) = open.split_first() else { return self.avoid_one(region, &ties) };
-        for part in parts.all()?.into_iter().filter(|part| region.may_choose(part)) {
+        for part in region.choices(parts)? {
             if parts.shown(part)?.is_none() {
                 continue;
             }
