@@ -2,6 +2,7 @@
 
 mod cluster;
 mod conflicts;
+mod examples;
 mod fixtures;
 mod leaks;
 mod properties;

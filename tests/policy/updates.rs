@@ -138,7 +138,7 @@ fn a_faulty_deny_can_be_extended_and_trimmed() {
 
 /// An Allow for the users of these numbers.
 pub fn for_users(numbers: std::ops::Range<usize>) -> Value {
-    let mut object = policy("");
+    let mut object = with_rules("^prod-");
     object["spec"]["identity"]["subjects"] =
         json!({"users": Value::from_iter(numbers.map(|it| format!("u{it}")))});
     object
