@@ -29,7 +29,8 @@ fn every_fixed_policy_in_the_rule_reference_does_what_it_says() {
         let budget = Budget::of(Budget::REVIEW);
         let cluster = Solver::new(&budget).example(Universe::Subdomain, &policy.spec.clusters()).unwrap();
         let ask = |type_name: Option<&str>| {
-            let (user, query) = question(&json!({"groups": ["team-dev"], "cluster": cluster, "type": type_name}));
+            let (user, query) =
+                question(&json!({"groups": ["team-dev"], "cluster": cluster, "type": type_name}));
             answer(&user, &[], &query, &catalog).unwrap()
         };
         let overview = ask(None);
@@ -38,8 +39,12 @@ fn every_fixed_policy_in_the_rule_reference_does_what_it_says() {
         assert_eq!(overview.notes, [], "{rule}");
         for entry in policy.spec.rules()[0].resources.types.iter().filter(|entry| entry.restricts()) {
             let shown = ask(Some(&entry.name)).types.remove(0);
-            let hides_something = shown.explanation.verdict != Seen::Visible || shown.aggregations.iter().any(|it| !it.visible);
-            assert!(hides_something && shown.filters.iter().all(|it| it.outcome == Outcome::Undecided), "{rule}: {shown:#?}");
+            let hides_something =
+                shown.explanation.verdict != Seen::Visible || shown.aggregations.iter().any(|it| !it.visible);
+            assert!(
+                hides_something && shown.filters.iter().all(|it| it.outcome == Outcome::Undecided),
+                "{rule}: {shown:#?}"
+            );
             restrictions += 1;
         }
     }
@@ -59,8 +64,12 @@ fn both_whole_examples_of_the_guide_in_the_corpus_are_admitted() {
 /// `docs::written` runs the commands of the walkthrough.
 #[test]
 fn the_walkthrough_shows_the_files_that_its_commands_read() {
-    let [page, draft, fixed] = ["docs/clusterpulse.md", "examples/clusterpulse/draft/support.yaml", "examples/clusterpulse/fixed/support.yaml"]
-        .map(|path| fs::read_to_string(project_path(path)).unwrap());
+    let [page, draft, fixed] = [
+        "docs/clusterpulse.md",
+        "examples/clusterpulse/draft/support.yaml",
+        "examples/clusterpulse/fixed/support.yaml",
+    ]
+    .map(|path| fs::read_to_string(project_path(path)).unwrap());
     assert!(page.contains(&format!("```yaml\n{draft}```")));
     assert_eq!(draft.replace("kube-.*", "kube-*"), fixed);
 }

@@ -1,5 +1,6 @@
 //! A place to keep a compiled pattern beside its text.
 
+use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 /// A value that is worked out from other fields on first use, and then stays with the object. So the patterns
@@ -24,4 +25,8 @@ impl<T> PartialEq for Compiled<T> {
     fn eq(&self, _: &Self) -> bool {
         true
     }
+}
+
+impl<T> Hash for Compiled<T> {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }

@@ -4,6 +4,9 @@ mod cluster_selector;
 mod compiled;
 mod resources;
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use itertools::Itertools;
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 pub use self::cluster_selector::ClusterSelector;
@@ -66,6 +69,26 @@ impl PolicySpec {
         let mut entries = self.rules().iter().flat_map(|rule| &rule.resources.types);
         self.is(Effect::Allow)
             && (self.cluster_default().is(ClusterDefault::Allow) || entries.any(TypeAccess::passes_on))
+    }
+
+    /// A hash of what it shows. Two Allows with the same one never undo each other, whatever their priorities.
+    pub fn digest_of_entries(&self, hasher: &impl BuildHasher) -> u64 {
+        let mut state = hasher.build_hasher();
+        let mut lists = self.rules().iter().map(|rule| &rule.resources.types);
+        let restricts_built_in =
+            |entry: &TypeAccess| entry.restricts() && entry.name.parse::<BuiltInType>().is_ok();
+        let lifts_its_own = self.cluster_default().is(ClusterDefault::Allow)
+            && lists.clone().flatten().any(restricts_built_in);
+        // If it shows the same on all its clusters, it does not matter which clusters those are.
+        match lists.all_equal_value() {
+            Ok(entries) if !lifts_its_own => entries.hash(&mut state),
+            _ => {
+                for ClusterRule { selector, resources, .. } in self.rules() {
+                    (&selector.names, &selector.pattern, &resources.types).hash(&mut state);
+                }
+            }
+        }
+        state.finish()
     }
 
     /// Replaces `scope.clusters`.

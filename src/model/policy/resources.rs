@@ -37,7 +37,7 @@ impl Decode for Resources {
 }
 
 /// What is shown of one type.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct TypeAccess {
     /// `type`: a [`BuiltInType`], or a MetricSource's `resourceTypeName`.
     pub name: Text,
@@ -115,7 +115,7 @@ pub enum Visibility {
 impl Vocabulary for Visibility {}
 
 /// Conditions that a resource must all pass.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Filters {
     /// On its namespace.
     pub namespaces: Option<FilterLists>,
@@ -142,7 +142,7 @@ impl Filters {
 }
 
 /// One filter. A denied value never passes. If `allowed` is empty, every other value passes.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct FilterLists {
     /// Literals and wildcards that pass.
     pub allowed: List<Text>,
@@ -178,7 +178,7 @@ impl FilterLists {
 }
 
 /// Which aggregations of a custom type are shown.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Aggregations {
     /// Only these.
     pub include: List<Text>,
