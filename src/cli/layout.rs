@@ -2,11 +2,29 @@
 
 use std::fmt::{self, Display};
 use std::io::{self, Write as _};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use comfy_table::{Table, presets};
 use serde::Serialize;
 
+use crate::config_file::ConfigFile;
+use crate::engine::Config;
 use crate::text::{Quoted, Text, escape_commands, escaped_json};
+
+/// The flag that gives a preview the webhook's configuration.
+#[derive(clap::Args)]
+pub struct ConfigArg {
+    /// The config file that the webhook runs with. It gives the default level of roles, and what is forbidden
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl ConfigArg {
+    pub fn load(&self) -> anyhow::Result<Arc<Config>> {
+        Ok(ConfigFile::open(self.config.as_deref())?.current())
+    }
+}
 
 /// How an answer is printed.
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -27,7 +45,7 @@ impl Output {
     }
 }
 
-/// Prints `text` as a line. A reader that has seen enough, such as `head`, is no failure.
+/// Prints `text` as a line. It is not an error if the reader stops early, as `head` does.
 pub fn print(text: &str) -> anyhow::Result<()> {
     match writeln!(io::stdout(), "{}", escape_commands(text.trim_end_matches('\n'))) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),

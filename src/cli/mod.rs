@@ -1,13 +1,15 @@
-//! The command line: one file a command.
+//! The command line: one file or folder for each command.
 
 mod access;
 mod audit;
 mod check;
 mod completions;
+mod diff;
 mod layout;
 mod report;
 mod role;
 mod rules;
+mod sections;
 mod serve;
 mod sources;
 mod tls;
@@ -16,7 +18,11 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Guards RoleTemplates, FunctionResources and MonitorAccessPolicies, in the cluster and before the merge.
+/// Check the roles of Alauda Container Platform and the access policies of ClusterPulse
+///
+/// rolegate judges RoleTemplates, FunctionResources, UserBindings, the ClusterRoles that roles select,
+/// MonitorAccessPolicies and MetricSources. It runs as an admission webhook in the cluster, and on files before
+/// they are merged.
 #[derive(Parser)]
 #[command(name = "rolegate", version)]
 pub struct Cli {
@@ -28,6 +34,7 @@ pub struct Cli {
 enum Command {
     Serve(Box<serve::Args>),
     Check(check::Args),
+    Diff(diff::Args),
     Audit(audit::Args),
     Rules(rules::Args),
     Role(role::Args),
@@ -37,7 +44,7 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    // Fails only where a provider is installed already.
+    // This fails only if a provider is already installed.
     let _ = crate::tls::crypto_provider().install_default();
     match run(Cli::parse()) {
         Ok(status) => status,
@@ -60,6 +67,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command {
         Command::Serve(args) => serve::run(*args),
         Command::Check(args) => check::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Rules(args) => rules::run(args),
         Command::Role(args) => role::run(args),

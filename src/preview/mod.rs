@@ -1,9 +1,10 @@
-//! What objects mean for their users: what a role grants, and what a user sees under the access policies.
+//! What objects mean for their users: what a role grants, what a user sees, and what a change does to both.
 //!
-//! Nothing here reads a file, a cluster or a clock. Answers are plain data for the command line to print:
-//! fields hold users' text as written, while sentences hold it quoted and escaped.
+//! Nothing here reads a file, a cluster or a clock. Answers are plain data for the command line to print.
+//! A field holds users' text as it was written. A sentence holds it quoted and escaped.
 
 pub mod access;
+pub mod diff;
 pub mod role;
 
 use crate::budget::Budget;
@@ -11,17 +12,17 @@ use crate::catalog::id;
 use crate::model::{Kind, Mismatch, Object};
 use crate::text::{Quoted, Text};
 
-/// Why no answer can be given. A partial one would mislead.
+/// Why no answer can be given. A partial answer would be misleading.
 #[derive(Debug, thiserror::Error)]
 pub enum Unanswerable {
     /// An object that the answer rests on could not be understood.
-    #[error("{kind} {} is invalid at {path}; `rolegate check` says how to mend it", Quoted(.name))]
+    #[error("{kind} {} is invalid at {path}; `rolegate check` says how to fix it", Quoted(.name))]
     Invalid {
         /// Its kind.
         kind: Kind,
         /// Its name.
         name: Text,
-        /// The first field at fault.
+        /// The first invalid field.
         path: String,
     },
     /// The catalog has nothing to resolve a role against.
@@ -46,13 +47,13 @@ impl Unanswerable {
 
 /// The decoder puts defaults in the place of bad fields, and a default may show more than was written.
 fn require_well_formed<S>(kind: Kind, object: &Object<S>) -> Result<(), Unanswerable> {
-    match object.schema_errors.iter().find(|fault| !matches!(fault.mismatch, Mismatch::Unknown { .. })) {
-        Some(fault) => Err(Unanswerable::invalid(kind, object, fault.path.to_string())),
+    match object.schema_errors.iter().find(|error| !matches!(error.mismatch, Mismatch::Unknown { .. })) {
+        Some(error) => Err(Unanswerable::invalid(kind, object, error.path.to_string())),
         None => Ok(()),
     }
 }
 
-/// Someone is waiting at a terminal rather than the API server, so a preview may take some seconds.
+/// A person is waiting for a preview, not the API server, so it may take some seconds.
 fn budget() -> Budget {
     Budget::of(25 * Budget::REVIEW)
 }

@@ -203,3 +203,28 @@ pub fn rows(sections: &Value) -> Vec<String> {
     })
     .collect()
 }
+
+/// A UserBinding in the form of the vendor's how-to, for a group. `place` holds its location labels.
+pub fn user_binding(name: &str, role: &str, group: &str, place: &str) -> Value {
+    let labels = json!({"auth.cpaas.io/role.name": role, "auth.cpaas.io/group.name": group});
+    json!({
+        "apiVersion": "auth.alauda.io/v1",
+        "kind": "UserBinding",
+        "metadata": {"name": name, "labels": changed(labels, place)},
+    })
+}
+
+/// The location labels of the namespace `name`, in the project `shop` on the cluster `prod`.
+pub fn in_namespace(name: &str) -> String {
+    format!("{{cpaas.io/cluster: prod, cpaas.io/project: shop, cpaas.io/namespace: {name}}}")
+}
+
+pub fn cluster_role_binding(name: &str, role: &str, groups: &[&str]) -> Value {
+    json!({
+        "apiVersion": "rbac.authorization.k8s.io/v1",
+        "kind": "ClusterRoleBinding",
+        "metadata": {"name": name},
+        "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": role},
+        "subjects": Vec::from_iter(groups.iter().map(|name| json!({"kind": "Group", "name": name}))),
+    })
+}

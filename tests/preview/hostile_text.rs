@@ -57,7 +57,9 @@ fn a_trimmed_copy_keeps_the_text_but_escapes_it() {
 fn markdown_keeps_it_inside_code_spans_and_cells() {
     let finished = hostile_roles().run("role diff empty hostile.json --output markdown").success();
     assert_harmless(&finished);
-    for line in finished.stdout.lines() {
+    let is_own_markup =
+        |line: &&str| ["<details>", "<summary>Details</summary>", "</details>"].contains(line);
+    for line in finished.stdout.lines().filter(|line| !is_own_markup(line)) {
         let outside_code = String::from_iter(line.split('`').step_by(2));
         assert!(
             line.matches('`').count() % 2 == 0 && !outside_code.contains(['<', '[', '@', '\\']),

@@ -109,7 +109,7 @@ fn a_copy_never_grants_more_than_its_source() {
     for _ in 0..500 {
         let (written, options) = generate(&mut rng);
         let AnyObject::RoleTemplate(source) = parse(&written) else { unreachable!() };
-        let manifest = match trim(&Resolved::new(&source, &catalog).unwrap(), None, &options) {
+        let manifest = match trim(&Resolved::new(&source, "namespace", &catalog).unwrap(), None, &options) {
             Ok(trimmed) => trimmed.manifest,
             Err(TrimError::NothingLeft) => continue,
             Err(TrimError::GrantsMore(_) | TrimError::StillReaches(_)) if !options.swap_labels.is_empty() => {

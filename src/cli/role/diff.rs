@@ -1,122 +1,99 @@
-//! `rolegate role diff`.
+//! `rolegate role diff`: the part of `rolegate diff` that is about RoleTemplates.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
+use itertools::Itertools;
 use serde_json::json;
 
-use super::input::{Input, Role};
-use super::sections::{self, HEADER, tables};
-use crate::cli::layout::{self, word};
-use crate::cli::report::note;
-use crate::cli::sources::Sources;
-use crate::preview::Unanswerable;
-use crate::preview::role::{self, Diff, Resolved, Section};
-use crate::text::escaped_json;
+use super::input::{Input, is_path};
+use crate::catalog::Catalog;
+use crate::cli::diff::DiffArgs;
+use crate::engine::Config;
+use crate::model::{AnyObject, Kind};
+use crate::preview::diff::{Diff, RolePair, States};
 
-const NO_CHANGE: &str = "No permission is gained or lost.";
-
-/// List the permissions that a change gains and loses
+/// List the permissions that roles gain and lose through a change
 ///
-/// Where either side holds several roles, they are paired by name. FunctionResources and ClusterRoles
-/// beside the roles count for that side only.
+/// This is `rolegate diff`, limited to RoleTemplates. If each side holds one role, the two are compared whatever
+/// their names are. Otherwise roles are paired by name.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The role before: a name in the catalog, a file, a folder, or - for standard input
+    /// The role before the change: a name in the catalog, a file, a folder, or - for standard input
     old: String,
-    /// The role after, likewise
+    /// The role after the change, given in the same way
     new: String,
-    /// Exit with 1 if any role gains a permission, or may as soon as another object is created
-    #[arg(long)]
-    fail_on_gain: bool,
     #[command(flatten)]
-    sources: Sources,
-    /// How to print the answer
-    #[arg(long, short, default_value = "table")]
-    output: Output,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Output {
-    /// For people
-    Table,
-    /// For programs
-    Json,
-    /// For a pull request
-    Markdown,
+    options: DiffArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(args.old != "-" || args.new != "-", "standard input can be only one of OLD and NEW");
-    let catalog = args.sources.load()?;
-    let (old, new) = (Input::read(&args.old, &catalog)?, Input::read(&args.new, &catalog)?);
-    let names = BTreeSet::from_iter(old.roles.keys().chain(new.roles.keys()));
-    if names.is_empty() {
-        note("neither OLD nor NEW holds a RoleTemplate");
+    let config = args.options.config.load()?;
+    let compared = if is_path(&args.old) && is_path(&args.new) {
+        of_trees(&args, &config)?
+    } else {
+        of_named(&args, &config)?
+    };
+    let mut diff = Diff::default();
+    for (states, pairs) in &compared {
+        states.require_lookups(pairs)?;
+        diff.append(states.diff_roles(pairs));
     }
-    let pairs = match (old.only(), new.only()) {
-        (Ok(before), Ok(after)) => vec![(Some(before), Some(after))],
-        _ => names.into_iter().map(|name| (old.roles.get(name), new.roles.get(name))).collect(),
-    };
-    let mut diffs = Vec::new();
-    for (before, after) in pairs {
-        diffs.push(role::diff(resolve(before, &old)?.as_ref(), resolve(after, &new)?.as_ref())?);
+    if let Some(undecided) = diff.undecided.first() {
+        bail!("{} cannot be compared: {}", undecided.object, undecided.cause);
     }
-    diffs.retain(|diff| !diff.is_empty());
-
-    layout::print(&match args.output {
-        Output::Json => escaped_json(&json!({"roles": diffs}))?,
-        _ if diffs.is_empty() => NO_CHANGE.into(),
-        Output::Table => Vec::from_iter(diffs.iter().flat_map(table)).join("\n\n"),
-        Output::Markdown => Vec::from_iter(diffs.iter().flat_map(markdown)).join("\n\n"),
-    })?;
-    Ok(ExitCode::from(u8::from(args.fail_on_gain && diffs.iter().any(Diff::may_gain))))
+    args.options.print(&diff, &json!({"roles": diff.roles}))
 }
 
-fn resolve<'a>(role: Option<&'a Role>, side: &'a Input) -> Result<Option<Resolved<'a>>, Unanswerable> {
-    role.map(|role| Resolved::new(&role.template, &side.catalog)).transpose()
-}
+type Compared<'a> = Vec<(States<'a>, Vec<RolePair>)>;
 
-fn title(diff: &Diff, show: fn(&str) -> String) -> String {
-    let [old, new] =
-        [&diff.old, &diff.new].map(|name| name.as_ref().map(|name| show(&word(name).to_string())));
-    let role = match (old, new) {
-        (Some(old), Some(new)) if old != new => format!("{old} to {new}"),
-        (Some(old), None) => format!("{old} (removed)"),
-        (None, Some(new)) => format!("{new} (new)"),
-        (_, new) => new.unwrap_or_default(),
-    };
-    let count = |sections: &[Section]| {
-        sections.iter().flat_map(|section| &section.permissions).map(|row| row.verbs.len()).sum::<usize>()
-    };
-    format!("RoleTemplate {role}: {} gained, {} lost", count(&diff.gained), count(&diff.lost))
-}
-
-fn table(diff: &Diff) -> Vec<String> {
-    let mut blocks = vec![title(diff, str::to_owned)];
-    blocks.extend(diff.notes.iter().map(|note| format!("note: {note}")));
-    blocks.extend(tables("Gained at", &diff.gained).chain(tables("Lost at", &diff.lost)));
-    blocks
-}
-
-fn markdown(diff: &Diff) -> Vec<String> {
-    let line = |cells: [String; 3]| format!("| {} |", cells.join(" | "));
-    let mut blocks = vec![format!("### {}", title(diff, code))];
-    blocks.extend(diff.notes.iter().map(|note| format!("**Note:** {}", code(note))));
-    for (heading, sections) in [("Gained", &diff.gained), ("Lost", &diff.lost)] {
-        for section in sections {
-            blocks.push(format!("**{heading}** at {}", code(&sections::scope(&section.scope))));
-            let rows = section.permissions.iter().map(|row| sections::cells(row).map(|cell| code(&cell)));
-            let head = [HEADER.map(String::from), HEADER.map(|_| "---".into())];
-            blocks.push(Vec::from_iter(head.into_iter().chain(rows).map(line)).join("\n"));
+/// Compares two paths. A role of the catalog is included if the change affects it.
+fn of_trees<'a>(args: &Args, config: &'a Config) -> anyhow::Result<Compared<'a>> {
+    let trees = args.options.read_trees(Path::new(&args.old), Path::new(&args.new))?;
+    if let Some(error) = trees.left_out.first() {
+        return Err(error.clone().into());
+    }
+    let [old, new] = [&trees.old, &trees.new].map(|tree| {
+        let roles = tree.objects.iter().filter(|object| object.known_kind == Some(Kind::RoleTemplate));
+        roles.exactly_one().ok().map(|role| role.stored_name())
+    });
+    let renamed =
+        old.zip(new).filter(|(old, new)| old != new).map(|(old, new)| RolePair { old, new, file: None });
+    let with_pairs = |states: States<'a>| {
+        let mut pairs = states.affected_roles();
+        if let Some(renamed) = &renamed {
+            pairs.retain(|pair| pair.old != renamed.old && pair.new != renamed.new);
+            pairs.insert(0, renamed.clone());
         }
-    }
-    blocks
+        (states, pairs)
+    };
+    Ok(args.options.states(&trees, config)?.into_iter().map(with_pairs).collect())
 }
 
-/// In a code span nothing is a link, a mention or HTML. The two characters that could end the span or its
-/// cell occur only inside quotes, where a JSON escape means the same.
-fn code(escaped: &str) -> String {
-    format!("`{}`", escaped.replace('`', r"\u0060").replace('|', r"\u007c"))
+/// Compares two sides of which at least one is the name of a role in the catalog.
+fn of_named<'a>(args: &Args, config: &'a Config) -> anyhow::Result<Compared<'a>> {
+    let catalog = args.options.sources.load()?;
+    let (old, new) = (Input::read(&args.old, &catalog)?, Input::read(&args.new, &catalog)?);
+    let names = match (old.roles.keys().exactly_one(), new.roles.keys().exactly_one()) {
+        (Ok(old), Ok(new)) => BTreeSet::from([(old, new)]),
+        _ => old.roles.keys().chain(new.roles.keys()).map(|name| (name, name)).collect(),
+    };
+    let pairs =
+        names.into_iter().map(|(old, new)| RolePair { old: old.clone(), new: new.clone(), file: None });
+    let states =
+        States::new(&own_roles(&old), &own_roles(&new), BTreeMap::new(), config.settings.default_level());
+    Ok(vec![(states, pairs.collect())])
+}
+
+/// The catalog of `input`, with no other roles than those that it stands for.
+fn own_roles(input: &Input) -> Catalog {
+    let mut catalog = input.catalog.clone();
+    catalog.retain(Kind::RoleTemplate, |_| false);
+    for role in input.roles.values() {
+        catalog.insert(AnyObject::RoleTemplate(role.template.clone()));
+    }
+    catalog
 }

@@ -73,8 +73,8 @@ impl Input {
     }
 }
 
-/// Decided by spelling alone, so that a stray file never stands in for the role of the same name.
-fn is_path(argument: &str) -> bool {
+/// Only the spelling decides, so that a file that happens to have a role's name is never read instead of the role.
+pub fn is_path(argument: &str) -> bool {
     let extension = Path::new(argument).extension().and_then(|extension| extension.to_str());
     matches!(argument, "-" | "." | "..")
         || argument.contains(is_separator)

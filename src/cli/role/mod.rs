@@ -2,7 +2,6 @@
 
 mod diff;
 mod input;
-mod sections;
 mod show;
 mod trim;
 

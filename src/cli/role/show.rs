@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use anyhow::ensure;
 
 use super::input::Input;
-use super::sections::tables;
-use crate::cli::layout::{Output, word, words};
+use crate::cli::layout::{ConfigArg, Output, columns, word, words};
+use crate::cli::sections::{HOLDER_HEADER, holder_cells, tables};
 use crate::cli::sources::Sources;
 use crate::preview::role::{self, Can, Resolved, Shown, parse_target};
 use crate::rbac::intended_verb;
@@ -26,6 +26,8 @@ pub struct Args {
     resource_name: Option<Text>,
     #[command(flatten)]
     sources: Sources,
+    #[command(flatten)]
+    config: ConfigArg,
     /// How to print the answer
     #[arg(long, short, default_value = "table")]
     output: Output,
@@ -37,7 +39,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         _ => None,
     };
     let input = Input::read(&args.role, &args.sources.load()?)?;
-    let role = Resolved::new(&input.only()?.template, &input.catalog)?;
+    let config = args.config.load()?;
+    let role = Resolved::new(&input.only()?.template, config.settings.default_level(), &input.catalog)?;
     let Some(wanted) = wanted else {
         args.output.print(&role::show(&role)?, shown_table)?;
         return Ok(ExitCode::SUCCESS);
@@ -66,7 +69,9 @@ fn shown_table(shown: &Shown) -> String {
     blocks.extend(tables("At", &shown.scopes));
     blocks.extend(unresolved(&shown.unresolved));
     blocks.extend(list("Generated ClusterRoles", &shown.generated_cluster_roles));
-    blocks.extend(list("UserBindings", &shown.user_bindings));
+    if !shown.bound_to.is_empty() {
+        blocks.push(format!("Bound to\n{}", columns(HOLDER_HEADER, shown.bound_to.iter().map(holder_cells))));
+    }
     blocks.join("\n\n")
 }
 

@@ -72,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let input = Input::read(&args.role, &args.sources.load()?)?;
     let source = input.only()?;
-    let resolved = Resolved::new(&source.template, &input.catalog)?;
+    let resolved = Resolved::new(&source.template, config.settings.default_level(), &input.catalog)?;
     let trimmed = role::trim(&resolved, source.json.as_deref(), &options)?;
     let text = match args.output {
         Output::Yaml => serde_saphyr::to_string(&trimmed.manifest)?,

@@ -11,23 +11,39 @@ use crate::preview::{Unanswerable, spend};
 use crate::rbac::{Cover, Grant, Permission, Place, Target};
 use crate::text::Text;
 
-/// Charged for each row. It is far above the time that one takes, so that it bounds their memory.
+/// The cost of each row. It is far above the time that one takes, so that the budget bounds their memory too.
 const ROW_COST: usize = 1000;
+/// The cost of one more verb in a row.
+const VERB_COST: usize = 20;
+/// The cost of holding one permission until it is put into a row.
+pub(super) const PERMISSION_COST: usize = 100;
 
 /// Where permissions apply, in the fields and words of the objects that say so.
-pub type Scope = BTreeMap<&'static str, Text>;
+pub type ScopeFields = BTreeMap<&'static str, Text>;
 
 /// The permissions of one scope.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Section {
     /// Where they apply.
-    pub scope: Scope,
+    pub scope: ScopeFields,
     /// By group, resource and name.
     pub permissions: Vec<Row>,
 }
 
+impl Section {
+    /// The rows of all of `sections`.
+    pub fn rows(sections: &[Self]) -> impl Iterator<Item = &Row> + Clone {
+        sections.iter().flat_map(|section| &section.permissions)
+    }
+
+    /// How many permissions `sections` hold. Each verb of a row is one.
+    pub fn count(sections: &[Self]) -> usize {
+        Self::rows(sections).map(|row| row.verbs.len()).sum()
+    }
+}
+
 /// What one entry of a role grants on one resource.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Row {
     /// The resource or URL.
     #[serde(flatten, serialize_with = "target_fields")]
@@ -44,7 +60,7 @@ pub struct Row {
 pub(super) struct Listing<'a> {
     level: &'a str,
     budget: &'a Budget,
-    scopes: BTreeMap<Scope, Vec<Row>>,
+    scopes: BTreeMap<ScopeFields, Vec<Row>>,
 }
 
 impl<'a> Listing<'a> {
@@ -57,7 +73,11 @@ impl<'a> Listing<'a> {
         let (nothing, mut all) = (Cover::default(), Vec::new());
         let _ = nothing.uncovered(grant.permissions, &nothing.select(|_| true), self.budget, |permission| {
             all.push(permission);
-            if self.budget.spend(ROW_COST / 10) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if self.budget.spend(PERMISSION_COST) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         });
         self.add(grant, all.into_iter())
     }
@@ -71,7 +91,7 @@ impl<'a> Listing<'a> {
         let mut verbs = BTreeMap::<Target, Vec<Text>>::new();
         for permission in permissions {
             let of_target = verbs.entry(permission.target).or_default();
-            spend(self.budget, if of_target.is_empty() { ROW_COST } else { ROW_COST / 50 })?;
+            spend(self.budget, if of_target.is_empty() { ROW_COST } else { VERB_COST })?;
             of_target.push(permission.verb);
         }
         spend(self.budget, 0)?;
@@ -84,14 +104,14 @@ impl<'a> Listing<'a> {
     }
 
     pub fn into_sections(self) -> Vec<Section> {
-        let section = |(scope, mut permissions): (Scope, Vec<Row>)| {
+        let section = |(scope, mut permissions): (ScopeFields, Vec<Row>)| {
             permissions.sort_by(|left, right| left.target.cmp(&right.target));
             Section { scope, permissions }
         };
         self.scopes.into_iter().map(section).collect()
     }
 
-    fn scope(&self, place: Place) -> Scope {
+    fn scope(&self, place: Place) -> ScopeFields {
         let fields: &[(&'static str, &str)] = match place {
             Place::Level => &[("level", self.level)],
             Place::Scope(scope) => &[("scope", scope.as_str())],

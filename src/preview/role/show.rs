@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::Resolved;
+use super::holders::{Holder, holders};
 use super::listing::{Listing, Section};
-use crate::model::{Targets, labels};
+use crate::model::{PolicyRule, labels};
 use crate::preview::{Unanswerable, budget};
 use crate::rbac::{Grant, Permission, Permissions, Target};
 use crate::text::Text;
@@ -23,8 +24,10 @@ pub struct Shown {
     pub unresolved: Vec<Text>,
     /// The ClusterRoles that the platform generated from it.
     pub generated_cluster_roles: Vec<Text>,
-    /// The UserBindings that use it.
+    /// The names of the UserBindings that use it.
     pub user_bindings: Vec<Text>,
+    /// Whom those bindings give it to, and where.
+    pub bound_to: Vec<Holder>,
 }
 
 /// Whether a role grants one permission.
@@ -59,6 +62,7 @@ pub fn show(role: &Resolved) -> Result<Shown, Unanswerable> {
         unresolved: role.unresolved(),
         generated_cluster_roles: generated.map(|object| object.name().into()).collect(),
         user_bindings: bindings.map(|object| object.name().into()).collect(),
+        bound_to: holders(name, role.level(), catalog, &budget)?,
     })
 }
 
@@ -68,14 +72,14 @@ pub fn can(role: &Resolved, wanted: &Permission) -> Result<Can, Unanswerable> {
     let (mut whole, mut named_only) =
         (Listing::new(role.level(), &budget), Listing::new(role.level(), &budget));
     let asks_about_every_object = matches!(wanted.target, Target::Resource { name: None, .. });
-    // To Kubernetes, a request about no one object is about the name "".
+    // Kubernetes treats a request that names no object as a request for the name "".
     let mut nameless = wanted.clone();
     if let Target::Resource { name, .. } = &mut nameless.target {
         name.get_or_insert_default();
     }
     for grant in &role.resolution.grants {
         let verbs = std::slice::from_ref(&wanted.verb);
-        let mut targets = targets_of(&wanted.target);
+        let mut targets = PolicyRule::from(wanted.clone()).targets;
         let listing = if grant.permissions.allows(&nameless) {
             &mut whole
         } else if asks_about_every_object && allows_some_objects(grant.permissions, wanted) {
@@ -96,23 +100,11 @@ pub fn can(role: &Resolved, wanted: &Permission) -> Result<Can, Unanswerable> {
     })
 }
 
-/// Whether `held` allows `wanted` once its `resourceNames` are left aside.
+/// Returns true if `held` allows `wanted` on at least some objects, whatever its `resourceNames` are.
 pub(super) fn allows_some_objects(held: Permissions, wanted: &Permission) -> bool {
     let mut wanted = wanted.clone();
     if let Target::Resource { name, .. } = &mut wanted.target {
         *name = held.targets.names.first().cloned();
     }
     held.allows(&wanted)
-}
-
-fn targets_of(target: &Target) -> Targets {
-    match target.clone() {
-        Target::Url(url) => Targets { urls: [url].into(), ..Targets::default() },
-        Target::Resource { group, resource, name } => Targets {
-            groups: [group].into(),
-            resources: [resource].into(),
-            names: name.into_iter().collect(),
-            ..Targets::default()
-        },
-    }
 }

@@ -8,7 +8,7 @@ use std::fmt::Display;
 
 pub use self::manifest::RoleManifest;
 use self::rules::Trimmer;
-use super::diff::beyond;
+use super::excess::excess;
 use super::show::allows_some_objects;
 use super::{Resolved, UnknownResource, require_no_typo, spell_target};
 use crate::preview::Unanswerable;
@@ -112,7 +112,7 @@ pub fn trim(source: &Resolved, json: Option<&str>, options: &TrimOptions) -> Res
 
     // What follows judges the manifest as it will be read back, not the way in which it was made.
     let copy = manifest.read_back();
-    let copy = Resolved::new(&copy, source.catalog)?;
+    let copy = Resolved::new(&copy, source.level(), source.catalog)?;
     require_within(&copy, source)?;
     require_out_of_reach(&copy, &options.without_resources)?;
     let mut notes = if options.read_only { sessions(&copy) } else { Vec::new() };
@@ -121,7 +121,7 @@ pub fn trim(source: &Resolved, json: Option<&str>, options: &TrimOptions) -> Res
 }
 
 fn require_within(copy: &Resolved, source: &Resolved) -> Result<(), TrimError> {
-    let gained = beyond(copy, Some(source))?;
+    let gained = excess(&copy.resolution, &source.resolution)?.sections;
     let rows = gained.iter().flat_map(|section| &section.permissions);
     let described = rows.flat_map(|row| {
         row.verbs.iter().map(|verb| {
