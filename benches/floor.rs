@@ -15,6 +15,7 @@ use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use serde::Deserialize;
+use tokio::io::BufReader;
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 
@@ -43,7 +44,8 @@ pub fn serve(certificate: &Path, key: &Path, port: u16) {
         loop {
             let (socket, _) = listener.accept().await.unwrap();
             socket.set_nodelay(true).unwrap();
-            let handshake = acceptor.accept(socket);
+            // rolegate reads through a buffer of this size too.
+            let handshake = acceptor.accept(BufReader::with_capacity(32 * 1024, socket));
             tokio::spawn(async {
                 let stream = TokioIo::new(handshake.await.ok()?);
                 http1::Builder::new().serve_connection(stream, service_fn(allow)).await.ok()

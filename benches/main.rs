@@ -1,5 +1,6 @@
 //! `make bench`: rolegate beside its peers, as Markdown tables. docs/performance.md gives the method.
 
+mod estate;
 mod floor;
 mod inputs;
 mod load;
@@ -43,6 +44,8 @@ enum Section {
     Check,
     /// Start-up, memory, review time and `audit` in a large cluster
     Cluster,
+    /// Reviews and `diff` among thousands of objects
+    Estate,
     /// Each sort of review at one and ten times the size
     Interfaces,
     /// Each command at one and ten times the size
@@ -89,6 +92,7 @@ fn main() {
             Section::Apiserver => sections::apiserver::run(effort),
             Section::Check => sections::check::run(effort),
             Section::Cluster => sections::cluster::run(effort),
+            Section::Estate => sections::estate::run(effort),
             Section::Interfaces => sections::interfaces::run(effort),
             Section::Commands => sections::commands::run(effort),
             Section::Limits => sections::limits::run(effort),

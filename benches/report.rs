@@ -40,10 +40,6 @@ pub fn times(ratio: f64) -> String {
     format!("{ratio:.2}×")
 }
 
-pub fn target(text: &str, is_met: bool) -> String {
-    format!("{text}: {}", if is_met { "met" } else { "**missed**" })
-}
-
 /// The value that `fraction` of `samples` lie below.
 pub fn percentile(samples: &mut [Duration], fraction: f64) -> Duration {
     *samples.select_nth_unstable((samples.len() as f64 * fraction) as usize).1

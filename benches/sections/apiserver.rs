@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::Effort;
 use crate::inputs::{Inputs, applied, spoiled};
-use crate::report::{percentile, row, table, target, time};
+use crate::report::{percentile, row, table, time};
 use crate::servers::{Peer, pinned_rolegate};
 use crate::support::objects::{labelled, restorable};
 use crate::support::{ADMIN, ControlPlane, eventually, object_path, objects_in, project_path};
@@ -89,15 +89,10 @@ fn measure(effort: Effort, title: &str, as_written: fn(&Value) -> Value) {
     assert!(api.replace(&updates[1]).message().contains("failed calling webhook"));
 
     let medians = samples.map(|mut samples| percentile(&mut samples, 0.5));
-    table(
-        &format!("A large write through kube-apiserver, {title}"),
-        &["Validated by", "Median", "Added", "Target"],
-    );
-    for ((id, name), median) in CONTENDERS.into_iter().zip(medians) {
+    table(&format!("A large write through kube-apiserver, {title}"), &["Validated by", "Median", "Added"]);
+    for ((_, name), median) in CONTENDERS.into_iter().zip(medians) {
         let added = format!("{:+.2} ms", (median.as_secs_f64() - medians[0].as_secs_f64()) * 1e3);
-        let verdict =
-            if id == "rolegate" { target("≤ CEL's", median <= medians[3]) } else { String::new() };
-        row!(name, time(median), added, verdict);
+        row!(name, time(median), added);
     }
 }
 

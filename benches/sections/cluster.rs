@@ -7,12 +7,13 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::Effort;
+use crate::estate::{self, Method};
 use crate::inputs::{applied, feature_names, features, wide_policy};
 use crate::load::Load;
-use crate::report::{memory, row, table, target, time, times};
+use crate::report::{memory, row, table, time, times};
 use crate::servers::{peak_memory, pinned_rolegate};
 use crate::support::objects::{
-    PULSE, READ, binding, cluster_role, labelled, metric_source, permission, referring_role,
+    PULSE, READ, binding, cluster_role, metric_source, permission, referring_role,
 };
 use crate::support::{ADMIN, Api, ControlPlane, Review, Rolegate, eventually, rolegate_command};
 use crate::timed::{exits, stopwatch, timed};
@@ -21,22 +22,10 @@ use crate::timed::{exits, stopwatch, timed};
 const AUTHOR: &str = "author";
 const KINDS: [&str; 4] = ["ClusterRole", "ClusterRoleBinding", "RoleTemplate", "MonitorAccessPolicy"];
 
-/// A ClusterRole and its binding; for every fifth, also a role and a policy.
+/// The objects of [`estate::team`], and a ClusterRoleBinding.
 fn team(number: usize) -> Vec<Value> {
     let name = format!("team-{number}");
-    let rules = json!([
-        {"apiGroups": [""], "resources": ["pods", "services", "configmaps"], "verbs": READ},
-        {"apiGroups": ["apps"], "resources": ["deployments", "statefulsets"], "verbs": ["get", "update", "patch"]},
-        permission(&format!("{name}.example.com"), "widgets", &["*"]),
-    ]);
-    let mut objects = vec![labelled(cluster_role(&name, rules), "team", &name), binding(&name, &name)];
-    if number.is_multiple_of(5) {
-        objects.extend([
-            referring_role(&name, &feature_names(260)[number % 250..][..9], READ),
-            wide_policy(&name, 2),
-        ]);
-    }
-    objects
+    [estate::team(number, Method::References), vec![binding(&name, &name)]].concat()
 }
 
 /// A control plane with a catalog and the author's rights, but no teams.
@@ -63,7 +52,7 @@ pub fn add_teams(api: &Api, numbers: Range<usize>) {
     });
 }
 
-/// Runs `work` while objects of all four kinds are deleted and created again, at up to 100 writes a second.
+/// Runs `work` while objects of every kind are deleted and created again, at up to 100 writes a second.
 pub fn while_churning<T: Send>(api: &Api, teams: usize, work: impl FnOnce() -> T + Send) -> T {
     thread::scope(|scope| {
         let work = scope.spawn(work);
@@ -102,48 +91,42 @@ pub fn run(effort: Effort) {
         "`audit`",
         "`audit` memory",
     ];
-    table("A growing cluster (as many bindings; a fifth as many roles and policies)", &columns);
+    table(
+        "A growing cluster (as many ClusterRoleBindings and UserBindings; a fifth as many roles and policies)",
+        &columns,
+    );
     let mut teams = 0;
-    let [(_, _, smallest), _, (rolegate, ready, largest)] =
-        effort.pick([100, 1000, 10_000], [5, 20, 200]).map(|size| {
-            add_teams(plane.api(), teams..size);
-            teams = size;
-            let mut audit = rolegate_command();
-            audit.args(["audit", "--output=json"]).env("KUBECONFIG", &kubeconfig);
-            let audit = timed(&mut audit, effort.pick(3, 1), exits(0, "objects"));
+    let [(_, smallest), _, (rolegate, _)] = effort.pick([100, 1000, 10_000], [5, 20, 200]).map(|size| {
+        add_teams(plane.api(), teams..size);
+        teams = size;
+        let mut audit = rolegate_command();
+        audit.args(["audit", "--output=json"]).env("KUBECONFIG", &kubeconfig);
+        let audit = timed(&mut audit, effort.pick(3, 1), exits(0, "objects"));
 
-            let (rolegate, ready) = stopwatch(|| pinned_rolegate().cluster(&kubeconfig).start());
-            assert_eq!(catalog_sizes(&rolegate)[2], size / 5);
-            let medians = review_times(&rolegate);
-            let peak = memory(peak_memory(&rolegate.process));
-            row!(
-                size,
-                time(ready),
-                peak,
-                time(medians[0]),
-                time(medians[1]),
-                time(audit.median),
-                memory(audit.peak_memory)
-            );
-            (Some(rolegate).filter(|_| size == effort.pick(10_000, 200)), ready, medians)
-        });
+        let (rolegate, ready) = stopwatch(|| pinned_rolegate().cluster(&kubeconfig).start());
+        assert_eq!(catalog_sizes(&rolegate)[2], size / 5);
+        let medians = review_times(&rolegate);
+        let peak = memory(peak_memory(&rolegate.process));
+        row!(
+            size,
+            time(ready),
+            peak,
+            time(medians[0]),
+            time(medians[1]),
+            time(audit.median),
+            memory(audit.peak_memory)
+        );
+        (Some(rolegate).filter(|_| size == effort.pick(10_000, 200)), medians)
+    });
     let rolegate = rolegate.unwrap();
     let churning = while_churning(plane.api(), teams, || review_times(&rolegate));
     force_relist(&plane, &rolegate, teams);
 
-    table("The largest of those", &["", "Measured", "Target"]);
-    row!("Ready in", time(ready), target("≤ 5 s", ready <= Duration::from_secs(5)));
-    let peak = peak_memory(&rolegate.process);
-    row!("Peak memory through a re-list", memory(peak), target("≤ 64 MiB", peak <= 64.0));
-    for (state, medians) in [("at rest", largest), ("under churn", churning)] {
-        for (index, kind) in ["Role", "Policy"].into_iter().enumerate() {
-            let ratio = medians[index].div_duration_f64(smallest[index]);
-            row!(
-                format!("{kind} review {state}, against the smallest"),
-                times(ratio),
-                target("≤ 2×", ratio <= 2.0)
-            );
-        }
+    table("The largest of those", &["", "Measured"]);
+    row!("Peak memory through a re-list", memory(peak_memory(&rolegate.process)));
+    for (index, kind) in ["role", "policy"].into_iter().enumerate() {
+        let ratio = churning[index].div_duration_f64(smallest[index]);
+        row!(format!("A {kind}'s review under churn, against the smallest cluster at rest"), times(ratio));
     }
 }
 

@@ -1,16 +1,19 @@
 //! Each command at one and ten times the size, on generated objects.
 
+use serde_json::json;
+
 use super::check::{refuses_the_forbidden, write_roles};
 use super::interfaces::catalog;
 use crate::Effort;
+use crate::estate::{self, Method};
 use crate::inputs::{Inputs, feature_names, wide_policy};
 use crate::report::{memory, row, table, time, times};
-use crate::support::objects::{READ, list, metric_source, referring_role};
+use crate::support::objects::{self, READ, list, metric_source, referring_role};
 use crate::support::{Scratch, rolegate_command};
 use crate::timed::{Timed, exits, timed};
 
 /// What is grown, the arguments, and text that a right answer holds.
-const CASES: [(&str, &str, &str); 6] = [
+const CASES: [(&str, &str, &str); 12] = [
     ("`check`, rules in one role", "check reader.yaml --catalog catalog.json --as author", ""),
     ("`role show`, rules", "role show writer.yaml --catalog catalog.json", "feature9s"),
     (
@@ -28,6 +31,20 @@ const CASES: [(&str, &str, &str); 6] = [
         "`access`, policies",
         "access disk --catalog policies.json --as-group viewers --on prod-1-east",
         "team-",
+    ),
+    ("`access` with no subject, policies", "access disk --catalog policies.json --on prod-1-east", "viewers"),
+    ("`check`, policies on one group, half of them Denies", "check one-group.json", "Checked"),
+    ("`diff`, such policies that are all new", "diff one-policy.json one-group.json", "viewers"),
+    (
+        "`role diff`, unchanged roles that each select a ClusterRole",
+        "role diff selecting.json selecting.json",
+        "No ",
+    ),
+    ("`role migrate`, rules", "role migrate writer.yaml --catalog catalog.json", "aggregationRules"),
+    (
+        "`role who-can`, roles with five UserBindings each",
+        "role who-can get pods --catalog bound.json",
+        "member-1@",
     ),
 ];
 
@@ -75,11 +92,26 @@ fn folder(size: usize) -> Scratch {
     }
     let policy = |number: usize| {
         let mut policy = wide_policy(&format!("team-{number}"), 2);
-        policy["spec"]["identity"] =
-            serde_json::json!({"priority": number + 1, "subjects": {"groups": ["viewers"]}});
+        policy["spec"]["identity"] = json!({"priority": number + 1, "subjects": {"groups": ["viewers"]}});
         policy
     };
     let objects: Vec<_> = (0..size).map(policy).chain([metric_source("disk", &["tier"])]).collect();
     folder.write("policies.json", list(&objects).to_string());
+    let on_one_group = |number: usize| {
+        let mut policy = objects::policy(&format!("policy-{number}"), json!([]));
+        policy["spec"]["identity"] = json!({"priority": number + 1, "subjects": {"groups": ["viewers"]}});
+        policy["spec"]["access"]["effect"] = if number.is_multiple_of(2) { "Allow" } else { "Deny" }.into();
+        policy["spec"]["scope"]["clusters"]["rules"][0]["selector"]["matchPattern"] =
+            format!("^team-{number}-").into();
+        policy
+    };
+    folder.write("one-group.json", list(&Vec::from_iter((0..size).map(on_one_group))).to_string());
+    folder.write("one-policy.json", on_one_group(0).to_string());
+    let teams = || (0..5 * size).flat_map(|number| estate::team(number, Method::Aggregation));
+    let selecting = (0..size).flat_map(|number| estate::team(5 * number, Method::Aggregation));
+    let selecting =
+        selecting.filter(|object| object["kind"] == "ClusterRole" || object["kind"] == "RoleTemplate");
+    folder.write("selecting.json", list(&Vec::from_iter(selecting)).to_string());
+    folder.write("bound.json", list(&Vec::from_iter(teams())).to_string());
     folder
 }

@@ -4,6 +4,7 @@ pub mod apiserver;
 pub mod check;
 pub mod cluster;
 pub mod commands;
+pub mod estate;
 pub mod interfaces;
 pub mod limits;
 pub mod reviews;

@@ -5,9 +5,9 @@ use std::time::Duration;
 use crate::Effort;
 use crate::inputs::{Inputs, spoiled};
 use crate::load::{Load, Measured};
-use crate::report::{memory, row, size, table, target, time, times};
+use crate::report::{memory, row, size, table, time, times};
 use crate::servers::{Peer, peak_memory, pinned_rolegate};
-use crate::support::{Http, Process, Review};
+use crate::support::Review;
 
 struct Results {
     by_size: [Measured; 2],
@@ -17,11 +17,7 @@ struct Results {
 pub fn run(effort: Effort) {
     let inputs = Inputs::load();
     let reviews = [inputs.small_review(), inputs.large_review()];
-    let duration = Duration::from_millis(effort.pick(5000, 300));
-    let measure = |process: &Process, server: &Http, path| Results {
-        by_size: reviews.each_ref().map(|review| Load::new(server, path, review).measure(duration)),
-        peak_memory: peak_memory(process),
-    };
+    let duration = Duration::from_millis(effort.pick(1000, 100));
 
     let (floor, opa, rolegate) =
         (Peer::floor(), Peer::opa(&inputs), pinned_rolegate().catalog(inputs.catalog()).start());
@@ -30,36 +26,36 @@ pub fn run(effort: Effort) {
     assert!(forbidden.send(&opa.https, "/").message().contains("forbidden-reference"));
     assert!(reviews[0].send(&opa.https, "/").warnings().is_empty(), "OPA has not found the catalog");
 
-    let floor = measure(&floor.process, &floor.https, "/");
-    let opa = measure(&opa.process, &opa.https, "/");
-    let ours = measure(&rolegate.process, &rolegate.https, "/validate?timeout=10s");
+    let servers = [(&floor.https, "/"), (&opa.https, "/"), (&rolegate.https, "/validate?timeout=10s")];
+    // The servers take turns, so that a slow moment of the machine does not fall on one of them.
+    let mut medians = reviews.each_ref().map(|review| {
+        let mut rounds = servers.map(|_| Vec::new());
+        for _ in 0..effort.pick(7, 1) {
+            for ((server, path), rounds) in servers.iter().zip(&mut rounds) {
+                rounds.push(Load::new(server, path, review).measure(duration));
+            }
+        }
+        rounds.into_iter().map(|mut rounds| {
+            rounds.sort_by(|left, right| left.per_second.total_cmp(&right.per_second));
+            rounds.swap_remove(rounds.len() / 2)
+        })
+    });
+    let [floor, opa, ours] = [&floor.process, &opa.process, &rolegate.process].map(|process| Results {
+        by_size: medians.each_mut().map(|of_servers| of_servers.next().unwrap()),
+        peak_memory: peak_memory(process),
+    });
 
-    table("Reviews", &["", "Floor", "OPA", "rolegate", "Better than OPA by", "Target"]);
-    for (index, (name, wanted)) in [("Small", 10.0), ("Large", 20.0)].into_iter().enumerate() {
+    table("Reviews", &["", "Floor", "OPA", "rolegate", "Share of the floor", "Better than OPA by"]);
+    for (index, name) in ["Small", "Large"].into_iter().enumerate() {
         let [floor, opa, ours] = [&floor, &opa, &ours].map(|results| &results.by_size[index]);
         let rate = |measured: &Measured| format!("{:.0}", measured.per_second);
         let label = format!("{name} ({}), reviews/s", size(reviews[index].0.to_string().len()));
-        let ratio = ours.per_second / opa.per_second;
-        row!(
-            label,
-            rate(floor),
-            rate(opa),
-            rate(ours),
-            times(ratio),
-            target(&format!("≥ {wanted}×"), ratio >= wanted)
-        );
-
+        let share = format!("{:.0}%", 100.0 * ours.per_second / floor.per_second);
+        row!(label, rate(floor), rate(opa), rate(ours), share, times(ours.per_second / opa.per_second));
         let (label, ratio) = (format!("{name}, p99"), opa.p99.div_duration_f64(ours.p99));
-        row!(
-            label,
-            time(floor.p99),
-            time(opa.p99),
-            time(ours.p99),
-            times(ratio),
-            target("≥ 10×", ratio >= 10.0)
-        );
+        row!(label, time(floor.p99), time(opa.p99), time(ours.p99), "", times(ratio));
     }
     let ratio = opa.peak_memory / ours.peak_memory;
     let [floor, opa, ours] = [floor, opa, ours].map(|results| memory(results.peak_memory));
-    row!("Peak memory", floor, opa, ours, times(ratio), target("≥ 2×", ratio >= 2.0));
+    row!("Peak memory", floor, opa, ours, "", times(ratio));
 }

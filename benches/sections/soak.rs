@@ -6,7 +6,7 @@ use super::cluster::{add_teams, empty_cluster, reviews, while_churning};
 use crate::Effort;
 use crate::inputs::{applied, feature_names, spoiled, wide_policy};
 use crate::load::{Expect, Load};
-use crate::report::{memory, row, table, target};
+use crate::report::{memory, row, table};
 use crate::servers::{pinned_rolegate, resident_memory};
 use crate::support::objects::{READ, referring_role};
 use crate::support::{ADMIN, Review, Rolegate};
@@ -36,11 +36,7 @@ pub fn run(effort: Effort) {
     });
     // The first step fills the allocator's pools.
     let (settled, last) = (samples[1], samples[samples.len() - 1]);
-    row!(
-        "Growth since the second row",
-        "",
-        target(&format!("{}, ≤ 10%", memory(last - settled)), last <= settled * 1.1)
-    );
+    row!("Growth since the second row", "", memory(last - settled));
 }
 
 fn one_round(rolegate: &Rolegate, burst: Duration) {

@@ -11,7 +11,7 @@ use itertools::Itertools;
 
 use super::Indexed;
 use super::key::Key;
-use crate::model::{Metadata, Object, Policy, PolicySpec, id};
+use crate::model::{ClusterDefault, Metadata, Object, Policy, PolicySpec, id};
 use crate::pattern::{Language, PrefixIndex};
 use crate::text::{Dictionary, Text};
 
@@ -37,6 +37,8 @@ struct Derived {
     names: OnceLock<Dictionary>,
     /// For policies: their ids, by the clusters that their rules select.
     by_cluster: OnceLock<PrefixIndex<Text>>,
+    /// For policies: the ids of those with `default: allow`.
+    with_default: OnceLock<Vec<Text>>,
 }
 
 #[derive(Debug)]
@@ -170,6 +172,16 @@ impl<S: Indexed> Table<S> {
 }
 
 impl Table<PolicySpec> {
+    /// The policies, of any namespace, that have `default: allow`, which is about every cluster.
+    pub fn with_default(&self) -> impl Iterator<Item = &Policy> {
+        let ids = || {
+            let policies =
+                self.sorted().into_iter().filter(|it| it.spec.cluster_default().is(ClusterDefault::Allow));
+            policies.map(|policy| id(&policy.metadata.namespace, policy.name())).collect()
+        };
+        self.derived.with_default.get_or_init(ids).iter().filter_map(|id| self.get(id))
+    }
+
     /// The policies, of any namespace, with a rule that may select one of `clusters`. One can come several times.
     ///
     /// The first call after a change looks at every policy.

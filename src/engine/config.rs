@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::Deserialize;
 
 use super::exemption::Exemption;
@@ -88,6 +89,7 @@ impl Config {
                 .forbidden
                 .into_iter()
                 .chain(file.forbidden_function_resources.into_iter().flatten())
+                .unique()
                 .collect(),
             forbidden_permissions: file.forbidden_permissions.unwrap_or_default(),
             forbidden_access: file.forbidden_access.unwrap_or_default(),

@@ -71,6 +71,14 @@ impl<'a> Resolution<'a> {
         resolution
     }
 
+    /// From now on, takes the role to be in force in spite of `defects`.
+    pub fn overlook(&mut self, defects: Defects) {
+        let of_grants = self.grants.iter_mut().map(|grant| &mut grant.defects);
+        of_grants
+            .chain([&mut self.reference_defects, &mut self.selector_defects])
+            .for_each(|it| it.remove(defects));
+    }
+
     /// Every selector of the role, with its entry and its scope.
     pub fn selectors(&self) -> impl Iterator<Item = (Entry, Place<'a>, &'a LabelSelector)> + use<'a> {
         self.aggregation_rules.iter().enumerate().flat_map(|(rule, aggregation)| {

@@ -3,14 +3,14 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::stack::{OPERATOR, Stack, assert_mentions, bare_plane, wait_for_catalog};
+use super::stack::{OPERATOR, ROLEGATE, Stack, assert_mentions, bare_plane, store, wait_for_catalog};
 use crate::support::objects::{FORBIDDEN, PULSE, READ, list, referring_role, restorable};
-use crate::support::{corpus, objects_in, rules_in};
+use crate::support::{Rolegate, Scratch, corpus, objects_in, rolegate_command, rules_in, run};
 
 /// The vendors' CRDs, and every vendor object applied through the webhook by a cluster admin.
-static PLATFORM: LazyLock<Stack> = LazyLock::new(|| {
+pub static PLATFORM: LazyLock<Stack> = LazyLock::new(|| {
     let plane = bare_plane();
     plane.install_crds_from(corpus("crds"));
     plane.create_namespace(PULSE);
@@ -87,4 +87,43 @@ fn warns_that_the_guides_auditor_still_reads_secrets() {
     let applied = PLATFORM.kubectl().apply(&referring_role("auditor-without-secrets", &kept, READ)).success();
     let about_secrets = applied.stderr.lines().filter(|line| rules_in(line) == ["read-only-secrets"]);
     assert_mentions(&about_secrets.collect::<String>(), &["acp-configmap", "devops-secret"]);
+}
+
+#[test]
+fn a_stock_platform_passes_a_strict_audit_and_can_be_upgraded_whatever_the_site_bans() {
+    let (plane, scratch) = (bare_plane(), Scratch::new());
+    plane.install_crds_from(corpus("crds"));
+    let shipped = Vec::from_iter(objects_in(corpus("acp")).into_iter().map(restorable));
+    plane.kubectl().run_on(&["create"], &list(&shipped)).success();
+    let audit = |arguments: &[&str]| {
+        run(rolegate_command().args(arguments).env("KUBECONFIG", plane.kubeconfig(ROLEGATE)))
+    };
+    assert_mentions(&audit(&["audit", "--strict"]).success().stdout, &["Checked 265 objects"]);
+
+    // An older release, in which these FunctionResources were harmless, and a custom role that uses them.
+    let names = ["acp-user-secret", "acp-configmap", "platform-manage-userbindings"];
+    for mut older in
+        shipped.iter().filter(|it| names.iter().any(|name| it["metadata"]["name"] == *name)).cloned()
+    {
+        older["spec"]["rules"] = json!([{"apiGroup": "", "resources": ["pods"], "bindScope": "namespace", "bindCluster": "unlimit"}]);
+        let current = plane.api().stored(&older);
+        older["metadata"]["resourceVersion"] = current["metadata"]["resourceVersion"].clone();
+        plane.api().replace(&older).success();
+    }
+    let config = scratch
+        .write("config.yaml", "forbiddenPermissions: [{resources: [secrets], reason: no credentials}]");
+    let rolegate = Rolegate::builder().cluster(plane.kubeconfig(ROLEGATE)).config(&config).start();
+    plane.register(&rolegate);
+    store(plane.api(), &[referring_role("custom", &names, &["get", "update"])]);
+    wait_for_catalog(&rolegate, "RoleTemplate", 6);
+
+    let arguments = ["apply", "--server-side", "--force-conflicts"];
+    let upgrade = plane.kubectl_as(OPERATOR).run_on(&arguments, &list(&shipped)).success();
+    assert_mentions(&upgrade.stderr, &["[forbidden-permission]", "[widens-roles]", "[dangerous-permission]"]);
+    let afterwards = audit(&["audit", "--config", config.to_str().unwrap()]);
+    assert!(
+        afterwards.code == Some(1) && afterwards.stdout.contains("forbidden-permission"),
+        "{}",
+        afterwards.stdout
+    );
 }

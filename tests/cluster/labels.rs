@@ -17,7 +17,10 @@ fn labels_without_drift(name: &str, mode: &[&str]) {
     let role =
         unlabelled(referring_role(name, &["apps-workloads", "apps-settings"], &["watch", "create", "get"]));
     let function = function_resource(&format!("acp-{name}"), "apps", &["statefulsets", "deployments"]);
-    let policy = policy(name, json!([{"type": "alerts", "visibility": "all"}, {"type": "nodes", "visibility": "all"}]));
+    let policy = policy(
+        name,
+        json!([{"type": "alerts", "visibility": "all"}, {"type": "nodes", "visibility": "all"}]),
+    );
     let manifest = list(&[role.clone(), function.clone(), policy.clone()]);
     let kubectl = |verb| SHARED.kubectl().run_on(&[&[verb], mode].concat(), &manifest).success();
 

@@ -3,9 +3,9 @@
 use std::ops::Deref;
 use std::sync::LazyLock;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::support::objects::{binding, cluster_role, permission};
+use crate::support::objects::{binding, cluster_role};
 use crate::support::{Api, ControlPlane, Rolegate, eventually, eventually_eq, objects_in, project_path};
 
 /// The user that rolegate connects as. It holds only [`rolegate_rights`].
@@ -64,16 +64,10 @@ pub fn furnished_plane() -> ControlPlane {
     plane
 }
 
+/// The ClusterRole that the chart gives to rolegate.
 pub fn rolegate_rights() -> Value {
-    let read = |group, resources: &[&str]| json!({"apiGroups": [group], "resources": resources, "verbs": ["get", "list", "watch"]});
-    let rules = json!([
-        read("auth.alauda.io", &["roletemplates", "functionresources", "userbindings"]),
-        read("rbac.authorization.k8s.io", &["clusterroles", "clusterrolebindings"]),
-        read("clusterpulse.io", &["monitoraccesspolicies", "metricsources"]),
-        permission("authorization.k8s.io", "subjectaccessreviews", &["create"]),
-        permission("", "events", &["create", "patch"]),
-    ]);
-    cluster_role(ROLEGATE, rules)
+    let mut shipped = objects_in(project_path("manifests/install.yaml")).into_iter();
+    cluster_role(ROLEGATE, shipped.find(|object| object["kind"] == "ClusterRole").unwrap()["rules"].take())
 }
 
 #[track_caller]

@@ -85,7 +85,7 @@ fn deleting_what_is_still_in_use_only_warns() {
         "apiVersion": "auth.alauda.io/v1",
         "kind": "UserBinding",
         "metadata": {"name": "role-holder"},
-        "spec": {"roleRef": "used-role"},
+        "spec": {"roleRef": "used-role", "subjects": [{"kind": "Group", "name": "team"}]},
     });
     store(SHARED.api(), &[function.clone(), role.clone(), holder]);
 

@@ -35,10 +35,15 @@ fn rejects_one_without_rules() {
 }
 
 #[test]
-fn accepts_the_forbidden_grant_under_a_forbidden_name() {
+fn accepts_the_forbidden_grant_only_under_the_default_name_whatever_the_config_adds() {
     let mut everything = function("apiGroup: '*', resources: ['*']");
+    let stricter = World::new().configured("forbiddenFunctionResources: [team-jobs]");
+    assert_outcome(&stricter.create(&everything), "deny wildcard-grant", "an added name");
     everything["metadata"]["name"] = FORBIDDEN.into();
-    assert_outcome(&World::new().create(&everything), "", "listed");
-    let unlisted = World::new().configured("forbiddenFunctionResources: [other]");
-    assert_outcome(&unlisted.create(&everything), "deny wildcard-grant", "not listed");
+    assert_outcome(&stricter.create(&everything), "", "the default name");
+    let cases = [
+        ("team-jobs get", "deny forbidden-reference"),
+        ("acp-namespace-resource-manage patch", "deny forbidden-reference"),
+    ];
+    stricter.expect(referring, &cases);
 }

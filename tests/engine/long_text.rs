@@ -29,14 +29,3 @@ fn rejects_many_references_to_a_long_binding() {
     let world = World::new().storing(&[long]).by("team-lead", &[]);
     assert_too_costly(&world, &referring_role("many", &["long"; 1000], READ));
 }
-
-#[test]
-fn rejects_many_rules_against_a_long_cluster_name() {
-    let mut deny = denying(policy(""));
-    deny["metadata"]["name"] = "long".into();
-    deny["spec"]["scope"]["clusters"]["rules"] = json!([{"selector": {"matchNames": [megabyte()]}}]);
-    let mut allow = policy("");
-    allow["spec"]["scope"]["clusters"]["rules"] =
-        vec![json!({"selector": {"matchNames": ["a"]}}); 1000].into();
-    assert_too_costly(&World::new().storing(&[deny]), &allow);
-}

@@ -91,18 +91,51 @@ fn needs_every_verb_on_what_a_function_resource_gains() {
         ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
     holding(permission("batch", "jobs", &all_but_the_wildcard)).expect(function, &[("", ESCALATION)]);
     holding(permission("batch", "jobs", &["*"])).expect(function, &[("", "")]);
-    team_lead().expect_updates(
+    holding(permission("batch", "jobs", &["*"])).expect_updates(
         function,
         &[
-            ("resources: [jobs, cronjobs]", "", ""),
             ("", "resourceNames: [one]", ""),
-            ("", "bindCluster: global", ""),
+            ("", "bindScope: cluster", ""),
             ("", "resources: [jobs, cronjobs]", ESCALATION),
-            ("resourceNames: [one]", "", ESCALATION),
-            ("", "bindScope: cluster", ESCALATION),
-            ("bindTargetNamespace: a", "bindTargetNamespace: b", ESCALATION),
         ],
     );
+}
+
+#[test]
+fn needs_what_a_function_resource_held_to_change_or_delete_it() {
+    let (credentials, harmless) = (function("apiGroup: '', resources: [secrets]"), function(""));
+    let world = holding(permission("batch", "jobs", &["*"]));
+    assert_outcome(&world.update(&credentials, &harmless), ESCALATION, "swapped");
+    assert_outcome(&world.delete(&credentials), ESCALATION, "deleted, to be created again");
+    assert_outcome(&world.update(&credentials, &labelled(credentials.clone(), "a", "b")), "", "relabelled");
+    assert_outcome(&world.delete(&harmless), "", "held and unused");
+    let world = world.storing(&[referring("team-jobs get")]);
+    assert_outcome(&world.delete(&harmless), "deny privilege-escalation, warn still-referenced", "in use");
+}
+
+#[test]
+fn lets_an_author_narrow_a_selector() {
+    let [wide, narrow] =
+        ["x, z", "x"].map(|it| format!("{{matchExpressions: [{{key: a, operator: In, values: [{it}]}}]}}"));
+    let world = team_lead().configured("rules: {selector-matches-nothing: off}");
+    world.expect_updates(
+        selecting,
+        &[(&wide, &narrow, ""), (&wide, "{matchLabels: {a: z, b: c}}", ""), (&narrow, &wide, ESCALATION)],
+    );
+}
+
+#[test]
+fn a_new_selector_is_confirmed_live_even_on_a_healthy_watch() {
+    let admin = World::cached().by("root", &["system:masters"]);
+    let role = selecting("{matchLabels: {rbac.cpaas.io/aggregate-to-batch-operator: 'true', new: 'true'}}");
+    let unseen = labelled(cluster_role("new", json!([permission("*", "*", &["*"])])), "new", "true");
+    assert_eq!(
+        confirmed(&admin, &selecting("{matchLabels: {new: 'true'}}"), false, &[unseen]),
+        "deny wildcard-grant"
+    );
+    let mut changed = role.clone();
+    changed["spec"]["customRules"] = json!([permission("", "pods", &["delete"])]);
+    assert_eq!(admin.update(&role, &changed).questions, [], "the selector is not new");
 }
 
 #[test]

@@ -68,8 +68,9 @@ fn judges_custom_rules() {
                 "deny invalid-custom-rule",
             ),
             ("apiGroups: [''], nonResourceURLs: ['*', /healthz, '/logs/*'], verbs: [get]", ""),
-            ("nonResourceURLs: [healthz], verbs: [get]", "deny invalid-custom-rule"),
-            ("nonResourceURLs: ['/a/*/b'], verbs: [get]", "deny invalid-custom-rule"),
+            ("nonResourceURLs: [/healthz], verbs: [get]", "warn invalid-custom-rule"),
+            ("apiGroups: [''], nonResourceURLs: [healthz], verbs: [get]", "deny invalid-custom-rule"),
+            ("apiGroups: [''], nonResourceURLs: ['/a/*/b'], verbs: [get]", "deny invalid-custom-rule"),
         ],
     );
 }
@@ -238,4 +239,53 @@ fn rejects_more_values_than_a_review_reads() {
     assert_outcome(&world.create(&huge), "deny limit-exceeded", "created");
     assert_outcome(&world.update(&huge, &labelled(huge.clone(), "a", "b")), "", "relabelled");
     assert_outcome(&world.update(&huge, &referring("apps-workloads get")), "", "trimmed");
+}
+
+#[test]
+fn finds_dangerous_permissions_by_their_effect_through_every_method() {
+    const DANGER: &str = "warn dangerous-permission";
+    let (acp, rbac) = ("auth.alauda.io", "rbac.authorization.k8s.io");
+    for (group, resource, verb, expected) in [
+        (rbac, "clusterroles", "*", DANGER),
+        (rbac, "clusterroles", "get", ""),
+        (rbac, "rolebindings", "create", DANGER),
+        (acp, "roletemplates", "*", DANGER),
+        (acp, "userbindings", "patch", DANGER),
+        (acp, "userbindings", "list", ""),
+        (acp, "functionresources", "update", DANGER),
+        ("admissionregistration.k8s.io", "*", "delete", DANGER),
+        ("", "serviceaccounts", "*", DANGER),
+        ("", "serviceaccounts", "create", ""),
+        ("", "serviceaccounts/token", "create", DANGER),
+        ("*", "*/proxy", "get", DANGER),
+        ("apps", "deployments", "*", ""),
+    ] {
+        let rule = permission(group, resource, &[verb]);
+        let selected = labelled(cluster_role("selected", json!([rule])), "a", "b");
+        let world =
+            World::new().storing(&[selected, objects::function_resource("referred", group, &[resource])]);
+        let written_out = objects::role("team", json!({"customRules": [rule]}));
+        for role in [written_out, referring(&format!("referred {verb}")), selecting("{matchLabels: {a: b}}")]
+        {
+            assert_outcome(&world.create(&role), expected, &format!("{verb} {resource} in {role}"));
+        }
+    }
+}
+
+#[test]
+fn lists_every_danger_of_a_role_in_one_finding() {
+    let rules =
+        [permission("", "nodes/proxy", &["get"]), permission("auth.alauda.io", "userbindings", &["create"])];
+    let verdict = World::new().create(&objects::role("team", json!({"customRules": rules})));
+    let [finding] = verdict.findings.as_slice() else { panic!("{verdict:#?}") };
+    assert!(
+        finding.message.contains("nodes/proxy") && finding.message.contains("write UserBindings"),
+        "{finding}"
+    );
+}
+
+#[test]
+fn says_nothing_about_the_dead_references_of_a_built_in_role() {
+    let built_in = named("project-admin-system", "true", referring("absent get"));
+    assert_outcome(&World::new().create(&built_in), "", "built-in");
 }

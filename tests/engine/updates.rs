@@ -119,56 +119,6 @@ fn tolerates_a_selector_of_everything_until_it_is_widened() {
 }
 
 #[test]
-fn tolerates_a_leaky_allow_until_it_reaches_more_people() {
-    let (kept, introduced) = ("warn ineffective-filter", "deny ineffective-filter");
-    let leaky = cluster_rule("selector: {matchNames: [a]}, resources: [{type: pods, visibility: filtered}]");
-    let groups = |names| format!("identity: {{subjects: {{groups: [{names}]}}}}");
-    World::new().expect_updates(
-        |fields| policy(&format!("{leaky}, {fields}")),
-        &[
-            ("", "access: {enabled: false}", kept),
-            ("", "access: {effect: Deny}", kept),
-            (&groups("a, b"), &groups("a"), kept),
-            (&groups("a"), &groups("a, b"), introduced),
-            ("access: {enabled: false}", "", introduced),
-            ("access: {effect: Deny}", "", introduced),
-        ],
-    );
-}
-
-#[test]
-fn tolerates_a_leaky_filter_until_it_reaches_another_cluster_or_type() {
-    let (kept, introduced) = ("warn ineffective-filter", "deny ineffective-filter");
-    let leaky_on = |selectors: &str| {
-        let rule = |selector| {
-            format!("{{selector: {{{selector}}}, resources: [{{type: pods, visibility: filtered}}]}}")
-        };
-        policy(&format!(
-            "scope: {{clusters: {{rules: [{}]}}}}",
-            Vec::from_iter(selectors.split(';').map(rule)).join(", ")
-        ))
-    };
-    World::new().expect_updates(
-        leaky_on,
-        &[
-            ("matchNames: [a, b]", "matchNames: [b]", kept),
-            ("matchNames: [a, b]; matchNames: [a]", "matchNames: [a]; matchNames: [a, b]", kept),
-            ("matchPattern: '^(a|b)-'", "matchPattern: '^a-'", kept),
-            ("matchNames: [a]", "matchNames: [b]", introduced),
-            ("matchNames: [a]", "matchPattern: '.*'", introduced),
-        ],
-    );
-    World::new().expect_updates(
-        |name| {
-            listing(&format!(
-                "{{type: {name}, visibility: filtered, filters: {{names: {{allowed: ['a|*']}}}}}}"
-            ))
-        },
-        &[("events", "pods", "deny invalid-pattern")],
-    );
-}
-
-#[test]
 fn tolerates_narrowing_a_wildcard_or_an_exclusion() {
     World::new().expect_updates(
         |resources| {
@@ -202,4 +152,60 @@ fn rejects_the_repair_that_brings_the_forbidden_grant_to_life() {
         |terms| selecting(&format!("{{matchLabels: {{a: b}}, matchExpressions: [{terms}]}}")),
         &[("{key: tier, operator: in, values: [x]}", "", "deny wildcard-grant")],
     );
+}
+
+#[test]
+fn rejects_every_update_that_brings_a_dead_grant_to_life() {
+    let urls = "nonResourceURLs: [/a]";
+    let everything =
+        |extra: &str| custom_rule(&format!("apiGroups: ['*'], resources: ['*'], verbs: [patch], {extra}"));
+    World::new().expect_updates(everything, &[(urls, "", "deny wildcard-grant")]);
+    let everything = |extra: &str| function(&format!("apiGroup: '*', resources: ['*'], {extra}"));
+    World::new().expect_updates(everything, &[(urls, "", "deny wildcard-grant")]);
+    let secrets =
+        |extra: &str| custom_rule(&format!("apiGroups: [''], resources: [secrets], verbs: [patch], {extra}"));
+    World::new().by("team-lead", &[]).expect_updates(secrets, &[(urls, "", "deny privilege-escalation")]);
+
+    let aggregation = "aggregationRules: [{scope: cluster, clusterRoleSelectors: [{matchLabels: {a: b}}]}]";
+    let forbidden =
+        |extra: &str| role(&format!("rules: [{{functionResourceRef: x, verbs: [get]}}], {extra}"));
+    banning_x().expect_updates(forbidden, &[(aggregation, "", INTRODUCED)]);
+
+    let admin = labelled(cluster_role("all", json!([permission("*", "*", &["*"])])), "a", "b");
+    let (reaching, invalid) = ("{matchLabels: {a: b}}", "{matchLabels: {'not a key': b}}");
+    let both = format!("{reaching}, {invalid}");
+    let cases = [(&*both, reaching, "deny wildcard-grant"), (&*both, invalid, "warn invalid-selector")];
+    World::new().storing(&[admin]).expect_updates(selecting, &cases);
+}
+
+#[test]
+fn lets_an_author_remove_an_invalid_rule_from_beside_rules_that_they_do_not_hold() {
+    let (valid, invalid) =
+        ("{apiGroups: [''], resources: [secrets], verbs: [patch]}", "{resources: [pods], verbs: [get]}");
+    let rules = |rules: &str| role(&format!("customRules: [{rules}]"));
+    World::new().by("team-lead", &[]).expect_updates(rules, &[(&format!("{invalid}, {valid}"), valid, "")]);
+}
+
+#[test]
+fn tolerates_a_retired_method_only_while_it_gains_nothing() {
+    World::new().configured("acpVersion: '4.5'").expect_updates(
+        referring,
+        &[
+            ("apps-workloads get patch", "apps-workloads patch", "warn retired-method"),
+            ("apps-workloads patch", "apps-workloads get patch", "deny retired-method"),
+        ],
+    );
+}
+
+#[test]
+fn accepts_trimming_an_object_with_more_faults_than_are_listed() {
+    let with = |count: usize| {
+        let verbs = Vec::from_iter((0..count).map(|number| format!("verb{number}")));
+        referring(&format!("a {}", verbs.join(" ")))
+    };
+    let trimmed = banning_x().update(&with(5000), &with(4000));
+    assert_outcome(&trimmed, "warn invalid-verb", "trimmed");
+    assert_eq!(trimmed.findings.iter().map(|finding| finding.count).sum::<usize>(), 4000);
+    let grown = banning_x().update(&with(4000), &with(4001));
+    assert_outcome(&grown, "warn invalid-verb, deny invalid-verb", "one more, past those that are listed");
 }

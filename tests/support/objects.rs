@@ -43,7 +43,7 @@ pub fn permission(group: &str, resource: &str, verbs: &[&str]) -> Value {
 
 pub fn function_resource(name: &str, group: &str, resources: &[impl AsRef<str>]) -> Value {
     let resources: Vec<&str> = resources.iter().map(AsRef::as_ref).collect();
-    let rule = json!({"apiGroup": group, "resources": resources, "bindScope": "namespace", "bindCluster": "unlimit"});
+    let rule = json!({"apiGroup": group, "resources": resources, "bindScope": "namespace", "bindCluster": "unlimit", "bindNamespacePart": "common"});
     json!({
         "apiVersion": "auth.alauda.io/v1beta1",
         "kind": "FunctionResource",
@@ -118,4 +118,52 @@ pub fn restorable(mut object: Value) -> Value {
 
 pub fn list(items: &[Value]) -> Value {
     json!({"apiVersion": "v1", "kind": "List", "items": items})
+}
+
+/// A built-in role, if `name` is that of one.
+pub fn official(role: Value, level: &str) -> Value {
+    labelled(labelled(role, OFFICIAL, "true"), LEVEL, level)
+}
+
+/// The two ways to write a UserBinding.
+#[derive(Clone, Copy, Debug)]
+pub enum BindingForm {
+    Labels,
+    Spec,
+}
+
+/// Gives `role` to `user`. `place` is the cluster, the project and the namespace, each of which may be empty.
+pub fn user_binding(
+    form: BindingForm,
+    name: &str,
+    user: &str,
+    role: &str,
+    level: &str,
+    place: [&str; 3],
+) -> Value {
+    let [cluster, project, namespace] = place;
+    let mut binding =
+        json!({"apiVersion": "auth.alauda.io/v1", "kind": "UserBinding", "metadata": {"name": name}});
+    match form {
+        BindingForm::Labels => {
+            binding["metadata"]["annotations"] = json!({"auth.cpaas.io/user.email": user});
+            binding["metadata"]["labels"] = json!({
+                "auth.cpaas.io/role.name": role,
+                "auth.cpaas.io/role.level": level,
+                "auth.cpaas.io/user.email": rolegate::model::user_hash(user),
+                "cpaas.io/cluster": cluster,
+                "cpaas.io/project": project,
+                "cpaas.io/namespace": namespace,
+            });
+        }
+        BindingForm::Spec => {
+            binding["spec"] = json!({
+                "roleRef": role,
+                "scope": level,
+                "subjects": [{"kind": "User", "name": user}],
+                "constraint": [{"cluster": cluster, "project": project, "namespace": namespace}],
+            });
+        }
+    }
+    binding
 }

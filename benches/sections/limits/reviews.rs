@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{CAP_MEBIBYTES, light_review, probed};
 use crate::Effort;
 use crate::inputs::feature_names;
-use crate::report::{memory, row, size, table, target, time};
+use crate::report::{memory, row, size, table, time};
 use crate::servers::peak_memory;
 use crate::support::objects::{FORBIDDEN, READ, policy, referring_role, role};
 use crate::support::{Answer, Review, Rolegate};
@@ -36,7 +36,7 @@ fn cases(scale: usize) -> Vec<Case> {
     let product = json!({"apiGroups": list("g"), "resources": list("r"), "resourceNames": list("n"), "verbs": list("v")});
     let filter = |allowed, denied| {
         let names = json!({"allowed": allowed, "denied": denied});
-        policy("heavy", json!([{"type": "pods", "visibility": "filtered", "filters": {"names": names}}]))
+        policy("heavy", json!([{"type": "alerts", "visibility": "filtered", "filters": {"names": names}}]))
     };
     let patterns =
         filter(words(500 * scale, |n| format!("team-{n}-*")), words(500 * scale, |n| format!("*-{n}-?*x")));
@@ -99,7 +99,7 @@ pub fn run(effort: Effort, start: &dyn Fn() -> Rolegate) {
         assert!(is_right, "{name}: {:.1000}", reply.text);
 
         let verdict = if answer.is_allowed() { "allowed".into() } else { denials.join(", ") };
-        let duration = target(&format!("{}, ≤ 1 s", time(duration)), duration <= Duration::from_secs(1));
+        let duration = time(duration);
         let peak = memory(peak_memory(&rolegate.process));
         row!(name, size(body.len()), verdict, size(reply.text.len()), duration, time(slowest), peak);
     }

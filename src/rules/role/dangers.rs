@@ -1,7 +1,7 @@
 //! Permissions that lead to more permissions.
 
-use crate::model::{Kind, Verb};
-use crate::rbac::Permissions;
+use crate::model::Kind;
+use crate::rbac::{Entry, Permissions};
 
 /// The verbs that exist only to let their holder use or hand out other rights.
 pub(super) const DANGEROUS_VERBS: [&str; 3] = ["escalate", "bind", "impersonate"];
@@ -63,8 +63,8 @@ const ADMISSION_TRIGGERS: &[Trigger] =
 const TRIGGERS: [(&str, &[Trigger]); 4] =
     [("", CORE_TRIGGERS), (ACP, ACP_TRIGGERS), (RBAC, RBAC_TRIGGERS), (ADMISSION, ADMISSION_TRIGGERS)];
 
-/// Calls `found` with each danger in `rule`. One danger can come several times.
-pub(super) fn find_dangers(rule: Permissions<'_>, mut found: impl FnMut(Danger)) {
+/// Calls `found` with each danger in `rule`, which `entry` grants. One danger can come several times.
+pub(super) fn find_dangers(rule: Permissions<'_>, entry: Entry, mut found: impl FnMut(Danger)) {
     let targets = rule.targets;
     if rule.verbs.is_empty() {
         return;
@@ -72,8 +72,8 @@ pub(super) fn find_dangers(rule: Permissions<'_>, mut found: impl FnMut(Danger))
     if targets.is_everything() {
         return found(Danger::Everything);
     }
-    // Add-ons check these verbs on resources of their own, so they count wherever they are written out.
-    for verb in rule.verbs.iter().filter(|verb| !Verb::only_reads(verb)) {
+    // Add-ons check these verbs on resources of their own, so they count in any custom rule.
+    for verb in rule.verbs.iter().filter(|_| matches!(entry, Entry::CustomRule(_))) {
         let mut dangers =
             DANGEROUS_VERBS.into_iter().zip([Danger::Escalate, Danger::Bind, Danger::Impersonate]);
         dangers.find(|(name, _)| name == verb).into_iter().for_each(|(_, danger)| found(danger));

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::dangers::{Danger, find_dangers};
 use super::references::NAME_FIELD;
 use crate::model::{ClusterRoleBody, FieldPath, Kind, RoleSpec, RoleTemplate, Verb};
-use crate::rbac::{Grant, Permissions, Resolution, Through, spell_target};
+use crate::rbac::{Grant, Permissions, Resolution, Term, Through, spell_target, terms};
 use crate::rules::requester::lookup_of;
 use crate::rules::{Check, Lookup, PermissionBan, Rule, Settings};
 use crate::text::{Listed, Quoted};
@@ -122,8 +122,12 @@ fn check_ban(ban: &PermissionBan, resolution: &Resolution<'_>, check: &mut Check
 
 fn check_dangers(resolution: &Resolution<'_>, check: &mut Check<'_>) {
     let mut first_of = BTreeMap::new();
-    for grant in &resolution.grants {
-        find_dangers(grant.permissions, |danger| {
+    // A selector that requires no label is a fault of its own, and it picks up every danger there is.
+    let unbounded =
+        resolution.selectors().filter(|(.., selector)| !terms(selector).any(Term::requires_label));
+    let unbounded = Vec::from_iter(unbounded.map(|(entry, ..)| entry));
+    for grant in resolution.grants.iter().filter(|grant| unbounded.binary_search(&grant.entry).is_err()) {
+        find_dangers(grant.permissions, grant.entry, |danger| {
             // Other rules deny the forbidden grant, and saying it twice would not help.
             if danger != Danger::Everything || is_offered_by_platform(grant, check) {
                 first_of.entry(danger).or_insert(grant);

@@ -50,7 +50,7 @@ fn check_gain(
     let (mut before, mut after) =
         (old.map(|old| resolve(old, check)).unwrap_or_default(), resolve(new, check));
     // Removing an invalid rule is the way to fix a role, so it must not need the rights of all the valid ones.
-    before.grants.iter_mut().for_each(|grant| grant.defects.remove(Defects::BESIDE_INVALID_RULE));
+    before.overlook(Defects::BESIDE_INVALID_RULE);
     // A wider selector is refused as a whole, whatever it picks up today.
     after.grants.retain(|grant| !matches!(grant.entry, Entry::Selector { .. }));
 
