@@ -1,14 +1,12 @@
 //! What the catalog keeps of each kind, and its lookups: who names whom, and who depends on whom.
 
-use std::ops::RangeInclusive;
-
 use super::key::Key;
 use super::table::Keys;
 use super::{Catalog, Table};
 use crate::model::{
-    BindingBody, BindingSubject, ClusterRole, ClusterRoleBinding, ClusterRoleBody, Content, Effect,
-    FunctionSpec, LabelSelector, Metadata, MetricSource, Object, Operator, Policy, PolicySpec, Principal,
-    RoleSpec, RoleTemplate, SourceSpec, UserBinding, UserBindingSpec, labels,
+    BindingBody, BindingSubject, ClusterRole, ClusterRoleBinding, ClusterRoleBody, Content, FunctionSpec,
+    LabelSelector, Metadata, MetricSource, Object, Operator, Principal, RoleSpec, RoleTemplate, SourceSpec,
+    UserBinding, UserBindingSpec, labels,
 };
 
 /// The content of a kind that the catalog holds.
@@ -36,6 +34,7 @@ pub trait Indexed: Content {
     }
 }
 
+/// Names the field of the catalog that holds a kind.
 macro_rules! stored_in {
     ($field:ident) => {
         fn table(catalog: &Catalog) -> &Table<Self> {
@@ -47,6 +46,8 @@ macro_rules! stored_in {
         }
     };
 }
+
+pub(super) use stored_in;
 
 fn refers(name: &str) -> Key<'_> {
     Key::Refers { namespace: "", name }
@@ -176,80 +177,6 @@ impl Table<BindingBody> {
         let principal = principal.clone();
         self.under(Key::Principal(&principal))
             .filter(move |binding| binding.spec.principals().any(|it| it == principal))
-    }
-}
-
-impl Indexed for PolicySpec {
-    const HAS_OLD_SPELLINGS: bool = true;
-    stored_in!(policies);
-
-    fn add_keys(policy: &Policy, keys: &mut Keys<'_>) {
-        let namespace = &policy.metadata.namespace;
-        if let Some(effect) = policy.spec.access.effect.known().map(<&str>::from) {
-            policy.spec.principals().for_each(|to| keys.add(Key::Applies { namespace, effect, to: &to }));
-        }
-        if policy.spec.is(Effect::Allow) && policy.spec.affects_lower_policies() {
-            policy.spec.principals().for_each(|to| keys.add(Key::Overrides { namespace, to: &to }));
-        }
-        for access in policy.spec.rules().iter().flat_map(|rule| &rule.resources.types) {
-            keys.add(Key::Refers { namespace, name: &access.name });
-        }
-    }
-
-    fn rank(policy: &Policy) -> u16 {
-        rank_of_priority(policy.spec.identity.priority)
-    }
-}
-
-/// A higher priority gets a lower rank. The valid priorities, 1 to 10,000, each get their own.
-fn rank_of_priority(priority: i64) -> u16 {
-    u16::MAX - u16::try_from(priority.max(0)).unwrap_or(u16::MAX)
-}
-
-impl Table<PolicySpec> {
-    /// The policies of `namespace` with this effect that name `principal`, from the highest priority down.
-    pub fn naming(
-        &self,
-        namespace: &str,
-        effect: Effect,
-        principal: &Principal,
-    ) -> impl Iterator<Item = &Policy> + use<'_> {
-        self.naming_within(namespace, effect, principal, i64::MIN..=i64::MAX)
-    }
-
-    /// Like [`Self::naming`], but only for these priorities. The other policies cost nothing.
-    pub fn naming_within(
-        &self,
-        namespace: &str,
-        effect: Effect,
-        principal: &Principal,
-        priorities: RangeInclusive<i64>,
-    ) -> impl Iterator<Item = &Policy> + use<'_> {
-        self.with_priorities(Key::Applies { namespace, effect: effect.into(), to: principal }, priorities)
-    }
-
-    /// Like [`Self::naming_within`], for the Allows that can change what lower policies show.
-    pub fn overriding(
-        &self,
-        namespace: &str,
-        principal: &Principal,
-        priorities: RangeInclusive<i64>,
-    ) -> impl Iterator<Item = &Policy> + use<'_> {
-        self.with_priorities(Key::Overrides { namespace, to: principal }, priorities)
-    }
-
-    fn with_priorities(
-        &self,
-        key: Key<'_>,
-        priorities: RangeInclusive<i64>,
-    ) -> impl Iterator<Item = &Policy> + use<'_> {
-        self.under_within(key, rank_of_priority(*priorities.end())..=rank_of_priority(*priorities.start()))
-            .filter(move |policy| priorities.contains(&policy.spec.identity.priority))
-    }
-
-    /// The policies of `namespace` that list the type `type_name`, from the highest priority down.
-    pub fn listing(&self, namespace: &str, type_name: &str) -> impl Iterator<Item = &Policy> + use<'_> {
-        self.under(Key::Refers { namespace, name: type_name })
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod indexes;
 mod key;
+mod policies;
 mod table;
 
 use strum::EnumCount;
@@ -48,12 +49,12 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// An empty catalog to fill from files. What it then holds is taken as all there is.
+    /// An empty catalog to fill from files. It is taken to be complete.
     pub fn of_files() -> Self {
         Self::with_every_kind(State::Current)
     }
 
-    /// An empty catalog to fill from a cluster. It may lag, so no denial rests on it alone.
+    /// An empty catalog to fill from a cluster. It may be behind, so a denial is confirmed live.
     pub fn of_cluster() -> Self {
         Self { is_cache: true, ..Self::with_every_kind(State::Loading) }
     }
@@ -62,17 +63,17 @@ impl Catalog {
         Self { states: [Some(state); _], ..Self::default() }
     }
 
-    /// Whether this is a copy of a cluster, which can be asked for the truth.
+    /// Returns true if this is a copy of a cluster, so that the cluster can be asked to confirm it.
     pub fn is_cache(&self) -> bool {
         self.is_cache
     }
 
-    /// Whether a requester's rights can be worked out.
+    /// Returns true if a requester's rights can be worked out.
     pub fn knows_rights(&self) -> bool {
         self.is_cache || self.cluster_role_bindings().is_some_and(|bindings| bindings.size() > 0)
     }
 
-    /// Whether there is a catalog at all, however little it holds.
+    /// Returns true if there is a catalog at all, however little it holds.
     pub fn exists(&self) -> bool {
         self.states.iter().any(Option::is_some)
     }

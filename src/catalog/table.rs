@@ -11,8 +11,8 @@ use itertools::Itertools;
 
 use super::Indexed;
 use super::key::Key;
-use crate::model::{ClusterDefault, Metadata, Object, Policy, PolicySpec, id};
-use crate::pattern::{Language, PrefixIndex};
+use super::policies::PolicyIndexes;
+use crate::model::{Metadata, Object, id};
 use crate::text::{Dictionary, Text};
 
 /// An entry of the index takes about 40 bytes, and an object can have 170,000 keys. So an object with more keys
@@ -35,10 +35,7 @@ pub struct Table<S: Indexed> {
 #[derive(Debug, Default)]
 struct Derived {
     names: OnceLock<Dictionary>,
-    /// For policies: their ids, by the clusters that their rules select.
-    by_cluster: OnceLock<PrefixIndex<Text>>,
-    /// For policies: the ids of those with `default: allow`.
-    with_default: OnceLock<Vec<Text>>,
+    policies: PolicyIndexes,
 }
 
 #[derive(Debug)]
@@ -105,6 +102,11 @@ impl<S: Indexed> Table<S> {
         self.derived.names.get_or_init(|| self.iter().map(Object::name).collect())
     }
 
+    /// The indexes that only a table of policies builds.
+    pub(super) fn policy_indexes(&self) -> &PolicyIndexes {
+        &self.derived.policies
+    }
+
     /// The objects that have `key`, from the lowest rank up.
     ///
     /// Keys are compared by a hash of 64 bits. A caller that grants something by the result must look at each object.
@@ -168,31 +170,6 @@ impl<S: Indexed> Table<S> {
             Some(derived) => *derived = Derived::default(),
             None => self.derived = Arc::default(),
         }
-    }
-}
-
-impl Table<PolicySpec> {
-    /// The policies, of any namespace, that have `default: allow`, which is about every cluster.
-    pub fn with_default(&self) -> impl Iterator<Item = &Policy> {
-        let ids = || {
-            let policies =
-                self.sorted().into_iter().filter(|it| it.spec.cluster_default().is(ClusterDefault::Allow));
-            policies.map(|policy| id(&policy.metadata.namespace, policy.name())).collect()
-        };
-        self.derived.with_default.get_or_init(ids).iter().filter_map(|id| self.get(id))
-    }
-
-    /// The policies, of any namespace, with a rule that may select one of `clusters`. One can come several times.
-    ///
-    /// The first call after a change looks at every policy.
-    pub fn selecting<'a>(&'a self, clusters: &'a Language) -> impl Iterator<Item = &'a Policy> {
-        let entries = |policy: &'a Policy| {
-            let id = id(&policy.metadata.namespace, policy.name());
-            policy.spec.rules().iter().map(move |rule| (rule.selector.clusters(), id.clone()))
-        };
-        let index =
-            self.derived.by_cluster.get_or_init(|| self.sorted().into_iter().flat_map(entries).collect());
-        index.meeting(clusters).filter_map(|id| self.get(id))
     }
 }
 

@@ -1,3 +1,5 @@
+//! What the API server has answered during one review.
+
 use crate::catalog::{Catalog, State};
 use crate::model::AnyObject;
 use crate::rbac::Permission;
@@ -31,7 +33,7 @@ impl Answers {
         }
     }
 
-    /// `catalog` with what was read in the place of what it had, or `None` if nothing was.
+    /// A copy of `catalog` in which the objects that were read replace the cached ones, or `None` if nothing was read.
     pub(super) fn laid_over(&self, catalog: &Catalog) -> Option<Catalog> {
         let mut catalog = self.reads.first().map(|_| catalog.clone())?;
         for (lookup, objects) in &self.reads {

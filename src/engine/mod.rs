@@ -1,7 +1,7 @@
 //! From a request, the configuration, the catalog and the time to a verdict and a patch.
 //!
-//! Nothing here does I/O. Where the verdict needs the cluster, it is the one that holds if the cluster never
-//! answers, and it comes with the [`LiveQuery`]s whose answers could change it.
+//! Nothing here does I/O. If a verdict needs the cluster, the engine returns the verdict that holds if the cluster
+//! never answers, together with the [`LiveQuery`]s whose answers could change it.
 
 mod actions;
 mod answers;
@@ -29,7 +29,7 @@ use crate::model::{Document, JudgedKind, Metadata, User};
 #[cfg(doc)]
 use crate::rules::LiveQuery;
 
-/// Everything that a review depends on but the request.
+/// Everything that a review depends on, apart from the request.
 #[derive(Clone, Copy, Debug)]
 pub struct Engine<'a> {
     /// The configuration.

@@ -17,7 +17,7 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// Whether the write may go ahead.
+    /// Returns true if the write may go ahead.
     pub fn is_allowed(&self) -> bool {
         self.with_action(Action::Deny).next().is_none()
     }
@@ -36,7 +36,7 @@ impl Verdict {
     }
 }
 
-/// A finding and what it leads to. It shows as `[rule] path: message`.
+/// A finding and what it leads to. It is shown as `[rule] path: message`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     /// The rule that it breaks.
@@ -51,7 +51,7 @@ pub struct Finding {
     pub path: FieldPath,
     /// What is wrong and how to fix it, on one line, with any user text quoted.
     pub message: String,
-    /// How many findings it stands for: 1, but for the last of a rule that found too many to list.
+    /// How many faults it stands for. This is 1, unless a rule found too many to list.
     pub count: usize,
 }
 

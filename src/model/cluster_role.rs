@@ -18,14 +18,14 @@ pub struct Targets {
 }
 
 impl Targets {
-    /// Whether this is the forbidden grant: every object of every resource of every group.
+    /// Returns true if this is the forbidden grant: every object of every resource of every group.
     ///
     /// Kubernetes matches the name `""` with every request that has none: each list, watch and create.
     pub fn is_everything(&self) -> bool {
         self.reaches("*", "*") && (self.names.is_empty() || self.names.iter().any(Text::is_empty))
     }
 
-    /// Whether it names, or has a `*` for, at least some objects of `resource` in `group`.
+    /// Returns true if it names, or has a `*` for, at least some objects of `resource` in `group`.
     pub fn reaches(&self, group: &str, resource: &str) -> bool {
         let includes = |list: &[Text], wanted: &str| list.iter().any(|item| item == "*" || item == wanted);
         includes(&self.groups, group) && includes(&self.resources, resource)

@@ -1,7 +1,7 @@
-//! One pass from JSON text to the model, noting faults instead of stopping at them.
+//! Reads JSON text into the model in one pass. It notes errors instead of stopping at them.
 //!
-//! No tree is built. Whatever the model does not ask for is skipped without recursion, so the depth of the
-//! stack is that of the schema, not of the input.
+//! No tree is built. Whatever the model does not ask for is skipped without recursion, so deeply nested
+//! input cannot overflow the stack.
 
 use std::cell::{Cell, RefCell};
 use std::fmt::{self, Formatter};
@@ -22,7 +22,7 @@ pub struct SchemaError {
     pub mismatch: Mismatch,
 }
 
-/// The ways of not fitting a schema.
+/// How a value fails to fit its schema.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Mismatch {
     /// A value of another JSON type.
@@ -122,7 +122,7 @@ impl At<'_> {
         At { decoder: self.decoder, path: self.path.item(index) }
     }
 
-    /// Reads the value here into `target`. Null leaves it alone; the wrong type resets it, with a fault.
+    /// Reads the value here into `target`. A null leaves it as it is. A wrong type resets it and is noted.
     pub fn fill<'b, T: Decode>(&'b self, target: &'b mut T) -> Seed<'b, T> {
         Seed { at: self, target }
     }
@@ -166,7 +166,7 @@ impl At<'_> {
 
 /// A type of the model. Each method reads one JSON type, and returns whether that is this type's.
 ///
-/// Values are read in place: handing each up through the layers of serde would double the time.
+/// Values are read in place, because returning each one through the layers of serde would double the time.
 pub trait Decode: Default {
     /// The JSON type that it is written as.
     const EXPECTED: JsonType;

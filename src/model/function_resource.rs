@@ -102,7 +102,7 @@ impl Binding {
         !self.cluster.is(BindCluster::Unlimit) || limits.iter().any(|limit| !limit.is_empty())
     }
 
-    /// Whether a grant here also applies everywhere that one at `other` does.
+    /// Returns true if a grant here also applies everywhere that one at `other` does.
     ///
     /// Only `unlimit` is known to include other values, so every other difference counts.
     pub fn includes(&self, other: &Self) -> bool {

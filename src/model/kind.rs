@@ -1,3 +1,5 @@
+//! The kinds that rolegate knows.
+
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray};
 
@@ -78,7 +80,7 @@ impl Kind {
         }
     }
 
-    /// Whether its objects live in a namespace.
+    /// Returns true if its objects live in a namespace.
     pub fn is_namespaced(self) -> bool {
         matches!(self, Self::MonitorAccessPolicy | Self::MetricSource)
     }

@@ -38,7 +38,7 @@ pub const SCOPE_PREFIX: &str = "rbac.cpaas.io/aggregate-to-scope-";
 /// The longest label value.
 pub const MAX_VALUE_LENGTH: usize = 63;
 
-/// Whether `name` can name a custom resource: a lower-case DNS subdomain.
+/// Returns true if `name` can name a custom resource: a lower-case DNS subdomain.
 pub fn is_object_name(name: &str) -> bool {
     let is_end = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
     let is_part = |part: &[u8]| is_word(part, is_end, |byte| *byte == b'-');
@@ -46,18 +46,18 @@ pub fn is_object_name(name: &str) -> bool {
     name.len() <= 253 && (is_part(name) || name.split(|byte| *byte == b'.').all(is_part))
 }
 
-/// Whether `name` can name a namespace: one label of a DNS name.
+/// Returns true if `name` can name a namespace: one label of a DNS name.
 pub fn is_namespace(name: &str) -> bool {
     name.len() <= 63 && !name.contains('.') && is_object_name(name)
 }
 
-/// Whether Kubernetes takes `key` as a label key.
+/// Returns true if Kubernetes takes `key` as a label key.
 pub fn is_key(key: &str) -> bool {
     let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
     prefix.is_none_or(is_object_name) && !name.is_empty() && is_value(name)
 }
 
-/// Whether Kubernetes takes `value` as a label value.
+/// Returns true if Kubernetes takes `value` as a label value.
 pub fn is_value(value: &str) -> bool {
     value.is_empty()
         || value.len() <= MAX_VALUE_LENGTH

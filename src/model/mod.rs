@@ -1,7 +1,7 @@
-//! The objects as rolegate reads them: one file a kind, over one tolerant decoder.
+//! The objects as rolegate reads them. Each kind has a file, and all of them share one tolerant decoder.
 //!
 //! Decoding never stops at a bad field. It notes a [`SchemaError`], puts the default in its place and goes on, so
-//! one answer can name every fault. Equality is "as read": an old spelling equals its new one.
+//! one answer can name every fault. Objects are compared as they were read, so an old spelling equals the new one.
 
 mod cluster_role;
 mod decode;

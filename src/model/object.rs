@@ -99,12 +99,12 @@ impl<S> Object<S> {
         &self.metadata.name
     }
 
-    /// Whether everything in it was understood, unknown fields aside.
+    /// Returns true if everything in it was understood, unknown fields aside.
     pub fn is_well_formed(&self) -> bool {
         self.schema_errors.iter().all(|fault| matches!(fault.mismatch, Mismatch::Unknown { .. }))
     }
 
-    /// Whether the `spec` of `new` differs from this one only in how it is written.
+    /// Returns true if the `spec` of `new` differs from this one only in how it is written.
     pub fn reads_like(&self, new: &Self) -> bool
     where
         S: PartialEq,

@@ -149,7 +149,7 @@ pub enum Verb {
 impl Vocabulary for Verb {}
 
 impl Verb {
-    /// Whether `verb` is `get`, `list` or `watch`.
+    /// Returns true if `verb` is `get`, `list` or `watch`.
     pub fn only_reads(verb: &str) -> bool {
         matches!(verb.parse(), Ok(Self::Get | Self::List | Self::Watch))
     }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::decode::{At, Decode, FieldName, JsonType, Mismatch, Presence};
 use crate::text::Text;
 
-/// A list. Absent and empty are the same.
+/// A list. An absent one is the same as an empty one.
 pub type List<T> = Box<[T]>;
 
 /// A list that stays off the heap up to the length of `[get, list, watch]`.
@@ -34,7 +34,7 @@ impl<V> Map<V> {
         self.0.iter().map(|(key, value)| (key, value))
     }
 
-    /// Whether there are no entries.
+    /// Returns true if there are no entries.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -79,7 +79,7 @@ impl<T: Vocabulary> Choice<T> {
         }
     }
 
-    /// Whether this is `word`, in either spelling.
+    /// Returns true if this is `word`, in either spelling.
     pub fn is(&self, word: T) -> bool {
         self.known() == Some(word)
     }
@@ -176,7 +176,7 @@ impl Decode for i64 {
     }
 }
 
-/// For the fields where being there at all means something.
+/// This is for fields where it matters whether they are present.
 impl<T: Decode> Decode for Option<T> {
     const EXPECTED: JsonType = T::EXPECTED;
 
@@ -200,7 +200,7 @@ impl<T: Decode> Decode for ShortList<T> {
         self.clear();
         loop {
             let at = at.item(self.len());
-            // Whether there is a next item shows only by reading it, so its place is made first.
+            // Only reading tells whether there is a next item, so room for it is made first.
             self.push(T::default());
             let read = self.last_mut().map(|item| items.next_element_seed(at.fill(item)));
             match read.transpose()?.flatten() {

@@ -151,7 +151,7 @@ impl Permissions<'_> {
         }
     }
 
-    /// Whether this one rule covers `wanted`. To ask about many, build a [`super::Cover`].
+    /// Returns true if this one rule covers `wanted`. To ask about many, build a [`super::Cover`].
     pub fn allows(self, wanted: &Permission) -> bool {
         let covers = |axis: Axis, wanted: Option<&str>| {
             axis.of(self).iter().map(|entry| axis.held(entry)).any(|held| match held {

@@ -56,7 +56,7 @@ impl Settings {
         self.actions.get(&rule).copied().unwrap_or(rule.default_action())
     }
 
-    /// Whether a custom role may not refer to `name`. `*` includes whatever is forbidden.
+    /// Returns true if a custom role may not refer to `name`. `*` includes whatever is forbidden.
     pub fn forbids(&self, name: &str) -> bool {
         self.forbidden.iter().any(|forbidden| name == "*" || forbidden == name)
     }
@@ -72,7 +72,7 @@ impl Settings {
         role.label(labels::LEVEL).unwrap_or_else(|| self.default_level())
     }
 
-    /// Whether a role is built-in. That takes both the label and the name: a copy keeps the label.
+    /// Returns true if a role is built-in. That takes both the label and the name: a copy keeps the label.
     pub fn is_built_in(&self, role: &Metadata) -> bool {
         let unprefixed = role.name.strip_prefix("legacy-");
         is_official(role)

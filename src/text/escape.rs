@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use serde::Serialize;
 
-/// Whether a terminal shows `character` as itself. The standard library knows which do.
+/// Returns true if a terminal shows `character` as itself. The standard library knows which do.
 pub fn prints(character: char) -> bool {
     matches!(character, '"' | '\'' | '\\') || character.escape_debug().len() == 1
 }

@@ -7,7 +7,7 @@ const LONGEST_WORD: usize = 253;
 /// Edit distances computed for one suggestion, however many words look alike.
 const COMPARISONS: usize = 32;
 
-/// Whether at most `edits` typos, case aside, turn `written` into `word`. A swap of neighbours is one typo.
+/// Returns true if at most `edits` typos, case aside, turn `written` into `word`. A swap of neighbours is one typo.
 pub fn within_edits(written: &str, word: &str, edits: usize) -> bool {
     // An edit changes one character, and the outline counts bytes.
     let bytes = if written.is_ascii() && word.is_ascii() { edits } else { 4 * edits };

@@ -111,3 +111,13 @@ fn accepts_managed_fields_nested_deeper_than_a_json_tree_allows() {
         SHARED.api().http.post("/apis/auth.alauda.io/v1beta1/roletemplates", body).unwrap().success();
     assert_mentions(&stored.text, &[OFFICIAL, &r#"{"f:a":"#.repeat(2000)]);
 }
+
+#[test]
+fn the_readme_shows_a_real_refusal() {
+    let readme = std::fs::read_to_string(project_path("README.md")).unwrap();
+    let example = readme.split("```shell-session\n$ kubectl ").nth(1).unwrap().split("```").next().unwrap();
+    let (arguments, expected) = example.split_once('\n').unwrap();
+    let mut kubectl = SHARED.kubectl().command();
+    let refusal = crate::support::run(kubectl.args(arguments.split(' ')).current_dir(project_path("")));
+    assert_eq!(refusal.failure().stderr, expected);
+}

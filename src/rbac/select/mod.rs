@@ -47,12 +47,12 @@ pub fn terms(selector: &LabelSelector) -> impl Iterator<Item = Term<'_>> + Clone
 }
 
 impl<'t> Term<'t> {
-    /// Whether only objects that have the label can satisfy it.
+    /// Returns true if only objects that have the label can satisfy it.
     pub fn requires_label(self) -> bool {
         matches!(self.operator, Operator::In | Operator::Exists)
     }
 
-    /// Whether an object with this metadata satisfies it.
+    /// Returns true if an object with this metadata satisfies it.
     pub fn matches(self, metadata: &Metadata) -> bool {
         let value = metadata.label(self.key);
         let is_listed = || value.is_some_and(|value| self.values.iter().any(|listed| listed == value));
