@@ -138,6 +138,19 @@ impl Catalog {
         }
     }
 
+    /// Replaces all the objects of `kind` with those of `source`, which are shared and not copied.
+    pub(crate) fn copy_kind(&mut self, kind: Kind, source: &Self) {
+        match kind {
+            Kind::RoleTemplate => self.roles = source.roles.clone(),
+            Kind::FunctionResource => self.function_resources = source.function_resources.clone(),
+            Kind::MonitorAccessPolicy => self.policies = source.policies.clone(),
+            Kind::UserBinding => self.user_bindings = source.user_bindings.clone(),
+            Kind::MetricSource => self.metric_sources = source.metric_sources.clone(),
+            Kind::ClusterRole => self.cluster_roles = source.cluster_roles.clone(),
+            Kind::ClusterRoleBinding => self.cluster_role_bindings = source.cluster_role_bindings.clone(),
+        }
+    }
+
     /// How many objects of `kind` it holds.
     pub fn count(&self, kind: Kind) -> usize {
         self.table(kind).size()

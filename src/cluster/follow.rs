@@ -7,7 +7,6 @@ use std::convert::Infallible;
 use std::pin::pin;
 use std::time::Duration;
 
-use foldhash::HashSet;
 use futures_util::future::join_all;
 use kube::Client;
 use strum::VariantArray;
@@ -15,10 +14,9 @@ use tokio::time::{Instant, sleep, timeout_at};
 use tracing::{info, warn};
 
 use super::call::CallError;
-use super::read::ListRequest;
-use super::{Store, resource_name, watch};
+use super::{Store, read, resource_name, watch};
 use crate::catalog::State;
-use crate::model::{AnyObject, Kind};
+use crate::model::Kind;
 
 /// The oldest proof that is accepted. A healthy one gets as old as two watches. The docs promise 15 seconds.
 const STALE_AFTER: Duration = Duration::from_secs(14);
@@ -91,7 +89,11 @@ impl Follower<'_> {
         if self.state() == State::Absent {
             self.set_state(State::Stale);
         }
-        let mut version = self.list().await.map_err(|error| Interruption::of("list", error))?;
+        let listed_at = Instant::now();
+        let mut version =
+            read::refresh(client, kind, store).await.map_err(|error| Interruption::of("list", error))?;
+        store.set_refusal(kind, None);
+        self.prove(listed_at);
         loop {
             let started = Instant::now();
             let watching = watch::apply_changes(client, kind, version, store);
@@ -103,18 +105,6 @@ impl Follower<'_> {
                 self.prove(started);
             }
         }
-    }
-
-    /// Listed objects replace the old ones page by page, so there are never two copies of the catalog.
-    async fn list(&mut self) -> Result<String, CallError> {
-        let (kind, started, mut listed) = (self.kind, Instant::now(), HashSet::default());
-        let insert = |page| listed.extend(self.store.insert_all(page));
-        let version =
-            ListRequest::all(self.client, kind).read(|json| AnyObject::parse(kind, json), insert).await?;
-        self.store.update(|catalog| catalog.retain(kind, |id| listed.contains(id)));
-        self.store.set_refusal(kind, None);
-        self.prove(started);
-        Ok(version)
     }
 
     /// Waits for `step`, and marks the kind as stale if its proof gets too old in the meantime.

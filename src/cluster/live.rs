@@ -1,13 +1,17 @@
 //! Asks the API server the queries that a verdict depends on.
 
+use std::sync::Arc;
+
 use futures_util::{StreamExt, TryStreamExt, stream};
 use kube::Client;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::access_review::{self, AccessSubject};
 use super::call::CallError;
-use super::read;
+use super::{Store, read};
+use crate::catalog::Catalog;
 use crate::engine::Answers;
+use crate::model::Kind;
 use crate::rbac::Permission;
 use crate::rules::{LiveQuery, Lookup, Scope};
 
@@ -23,6 +27,7 @@ const ACCESS_REVIEWS_IN_ALL: usize = 96;
 /// The API server, and the limits on what all reviews together may ask it.
 pub struct Live {
     client: Client,
+    cache: Arc<Store>,
     lists: Semaphore,
     access_reviews: Semaphore,
 }
@@ -38,10 +43,11 @@ pub struct Inquiry<'a> {
 }
 
 impl Live {
-    /// Asks through `client`.
-    pub fn new(client: Client) -> Self {
+    /// Asks through `client`. A list shares its unchanged objects with `cache`.
+    pub fn new(client: Client, cache: Arc<Store>) -> Self {
         Self {
             client,
+            cache,
             lists: Semaphore::new(REVIEWS_WITH_LISTS),
             access_reviews: Semaphore::new(ACCESS_REVIEWS_IN_ALL),
         }
@@ -71,13 +77,28 @@ impl Live {
         if !matches!(lookup.scope, Scope::Named(_)) && inquiry.list_permit.is_none() {
             inquiry.list_permit = self.lists.acquire().await.ok();
         }
-        let objects = read::objects(&self.client, lookup).await?;
-        inquiry.objects_read += objects.len();
-        inquiry.answers.record_read(lookup.clone(), objects);
+        if lookup.scope == Scope::All {
+            let listed = self.list(lookup.kind).await?;
+            inquiry.objects_read += listed.count(lookup.kind);
+            inquiry.answers.record_list(lookup.kind, listed);
+        } else {
+            let objects = read::objects(&self.client, lookup).await?;
+            inquiry.objects_read += objects.len();
+            inquiry.answers.record_read(lookup.clone(), objects);
+        }
         if !inquiry.is_large() {
             inquiry.list_permit = None;
         }
         Ok(())
+    }
+
+    /// A copy of the cache in which `kind` is as the cluster has it now.
+    async fn list(&self, kind: Kind) -> Result<Catalog, CallError> {
+        let copy = Store::new(Catalog::clone(&self.cache.catalog()));
+        match read::refresh(&self.client, kind, &copy).await {
+            Ok(_) | Err(CallError::NotInstalled) => Ok(Catalog::clone(&copy.catalog())),
+            Err(error) => Err(error),
+        }
     }
 
     async fn holds_all(

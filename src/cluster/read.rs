@@ -3,6 +3,7 @@
 use std::pin::pin;
 use std::time::Duration;
 
+use foldhash::HashSet;
 use futures_util::AsyncBufReadExt;
 use kube::Client;
 use kube::api::{GetParams, ListParams};
@@ -10,8 +11,8 @@ use kube::core::Request;
 use serde::Deserialize;
 
 use super::call::{CallError, retried, with_retries, within};
-use super::discovery;
 use super::list_splitter::ListSplitter;
+use super::{Store, discovery};
 use crate::model::{AnyObject, Kind};
 use crate::rules::{Lookup, Scope};
 
@@ -46,6 +47,19 @@ pub async fn objects(client: &Client, lookup: &Lookup) -> Result<Vec<AnyObject>,
         Err(CallError::NotInstalled) => Ok(Vec::new()),
         Err(error) => Err(error),
     }
+}
+
+/// Makes the objects of `kind` in `store` equal to the cluster's, and returns the list's resourceVersion.
+///
+/// Objects are replaced page by page, and most unchanged ones are kept, so there are never two copies of a kind.
+pub async fn refresh(client: &Client, kind: Kind, store: &Store) -> Result<String, CallError> {
+    let mut listed = HashSet::default();
+    let insert = |page| listed.extend(store.insert_all(page));
+    let outcome = ListRequest::all(client, kind).read(|json| AnyObject::parse(kind, json), insert).await;
+    if matches!(outcome, Ok(_) | Err(CallError::NotInstalled)) {
+        store.update(|catalog| catalog.retain(kind, |id| listed.contains(id)));
+    }
+    outcome
 }
 
 async fn get(client: &Client, kind: Kind, name: &str) -> Result<Option<AnyObject>, CallError> {

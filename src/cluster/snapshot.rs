@@ -6,9 +6,9 @@ use strum::VariantArray;
 
 use super::Store;
 use super::call::CallError;
-use super::read::ListRequest;
+use super::read::{ListRequest, refresh};
 use crate::catalog::{Catalog, State};
-use crate::model::{AnyObject, Kind};
+use crate::model::Kind;
 
 /// The objects of one kind could not be listed.
 #[derive(Debug, thiserror::Error)]
@@ -22,8 +22,7 @@ pub struct ReadError {
 pub async fn snapshot(client: &Client) -> Result<Catalog, ReadError> {
     let store = &Store::new(Catalog::of_files());
     let lists = Kind::VARIANTS.iter().map(|&kind| async move {
-        let insert = |page| drop(store.insert_all(page));
-        if !read_kind(client, kind, |json| AnyObject::parse(kind, json), insert).await? {
+        if !is_installed(kind, refresh(client, kind, store).await)? {
             store.update(|catalog| catalog.set_state(kind, State::Absent));
         }
         Ok(())
@@ -37,18 +36,13 @@ pub async fn snapshot(client: &Client) -> Result<Catalog, ReadError> {
 /// The API server leaves `kind` and `apiVersion` out of the items of its built-in kinds.
 pub async fn read_texts(client: &Client, kind: Kind) -> Result<Option<Vec<String>>, ReadError> {
     let mut texts = Vec::new();
-    let is_installed = read_kind(client, kind, str::to_owned, |page| texts.extend(page)).await?;
-    Ok(is_installed.then_some(texts))
+    let list = ListRequest::all(client, kind).read(str::to_owned, |page| texts.extend(page)).await;
+    Ok(is_installed(kind, list)?.then_some(texts))
 }
 
-/// Returns false if the CRD is not installed.
-async fn read_kind<T>(
-    client: &Client,
-    kind: Kind,
-    parse: impl Fn(&str) -> T,
-    take: impl FnMut(Vec<T>),
-) -> Result<bool, ReadError> {
-    match ListRequest::all(client, kind).read(parse, take).await {
+/// Returns false if the list failed because the CRD is not installed, and an error if it failed otherwise.
+fn is_installed(kind: Kind, list: Result<String, CallError>) -> Result<bool, ReadError> {
+    match list {
         Ok(_) => Ok(true),
         Err(CallError::NotInstalled) => Ok(false),
         Err(source) => Err(ReadError { kind, source }),

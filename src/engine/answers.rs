@@ -1,7 +1,7 @@
 //! What the API server has answered during one review.
 
 use crate::catalog::{Catalog, State};
-use crate::model::AnyObject;
+use crate::model::{AnyObject, Kind};
 use crate::rbac::Permission;
 use crate::rules::{LiveQuery, Lookup, RightsAnswers, Scope};
 
@@ -9,7 +9,13 @@ use crate::rules::{LiveQuery, Lookup, RightsAnswers, Scope};
 #[derive(Debug, Default)]
 pub struct Answers {
     pub(super) rights: RightsAnswers,
-    reads: Vec<(Lookup, Vec<AnyObject>)>,
+    reads: Vec<(Lookup, Found)>,
+}
+
+#[derive(Debug)]
+enum Found {
+    Objects(Vec<AnyObject>),
+    WholeKind(Box<Catalog>),
 }
 
 impl Answers {
@@ -20,7 +26,12 @@ impl Answers {
 
     /// Records the objects that `lookup` found.
     pub fn record_read(&mut self, lookup: Lookup, objects: Vec<AnyObject>) {
-        self.reads.push((lookup, objects));
+        self.reads.push((lookup, Found::Objects(objects)));
+    }
+
+    /// Records that the objects of `kind` are those in `listed`, which can share them with the cache.
+    pub fn record_list(&mut self, kind: Kind, listed: Catalog) {
+        self.reads.push((Lookup::all(kind), Found::WholeKind(Box::new(listed))));
     }
 
     /// Returns true if `question` has already been answered.
@@ -36,18 +47,21 @@ impl Answers {
     /// A copy of `catalog` in which the objects that were read replace the cached ones, or `None` if nothing was read.
     pub(super) fn laid_over(&self, catalog: &Catalog) -> Option<Catalog> {
         let mut catalog = self.reads.first().map(|_| catalog.clone())?;
-        for (lookup, objects) in &self.reads {
-            match &lookup.scope {
-                Scope::Named(name) => catalog.remove(lookup.kind, name),
-                Scope::Labelled(_) => {}
-                _ => catalog.retain(lookup.kind, |id| !lookup.includes(id)),
+        for (lookup, found) in &self.reads {
+            match found {
+                Found::WholeKind(listed) => catalog.copy_kind(lookup.kind, listed),
+                Found::Objects(objects) => {
+                    match &lookup.scope {
+                        Scope::Named(name) => catalog.remove(lookup.kind, name),
+                        Scope::Labelled(_) => {}
+                        _ => catalog.retain(lookup.kind, |id| !lookup.includes(id)),
+                    }
+                    objects.iter().for_each(|object| drop(catalog.insert(object.clone())));
+                }
             }
             // Its CRD was installed so recently that the watch has not begun.
-            if !objects.is_empty() && catalog.state(lookup.kind) == State::Absent {
+            if catalog.count(lookup.kind) > 0 && catalog.state(lookup.kind) == State::Absent {
                 catalog.set_state(lookup.kind, State::Stale);
-            }
-            for object in objects {
-                catalog.insert(object.clone());
             }
         }
         Some(catalog)

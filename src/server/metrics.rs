@@ -60,11 +60,7 @@ fn rules_by_kind() -> impl Iterator<Item = (Kind, Rule)> {
 /// Each judged kind with the rules that can fire when it is written. That includes the rules on its dependents.
 fn rules_by_written_kind() -> impl Iterator<Item = (Kind, Rule)> {
     let through_dependents = JudgedKind::VARIANTS.iter().flat_map(|&written| {
-        let dependent = match written {
-            JudgedKind::FunctionResource | JudgedKind::ClusterRole => Some(Kind::RoleTemplate),
-            JudgedKind::MetricSource => Some(Kind::MonitorAccessPolicy),
-            JudgedKind::RoleTemplate | JudgedKind::MonitorAccessPolicy | JudgedKind::UserBinding => None,
-        };
+        let dependent = written.dependent_kind().map(JudgedKind::kind);
         let rules = rules_by_kind().filter(move |(kind, _)| Some(*kind) == dependent);
         rules.map(move |(_, rule)| (written.kind(), rule))
     });

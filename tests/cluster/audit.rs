@@ -19,9 +19,11 @@ fn the_gauge_and_the_command_follow_the_stored_objects() {
     };
     expect_gauge("RoleTemplate", "forbidden-reference", "deny", 1.0);
 
-    // The policy is valid when it is written. A change to another object then makes it faulty.
+    // The policy is valid when it is written. It becomes faulty while the webhook is turned off.
     stack.api().create(&field_policy("by-tier", "disk", "tier")).success();
+    stack.unregister();
     stack.api().apply(&metric_source("disk", &["zone"])).success();
+    stack.register(&stack.rolegate);
     expect_gauge("MonitorAccessPolicy", "unfilterable-field", "deny", 1.0);
     stack.api().create(&referring_role("dead-ends", &["retired-a", "retired-b"], READ)).success();
     expect_gauge("RoleTemplate", "unknown-reference", "warn", 1.0);

@@ -87,3 +87,19 @@ fn a_permitted_write_makes_no_api_call() {
     team_lead.create(&referring_role("refused", &["apps-settings"], READ)).denied_by("privilege-escalation");
     assert!(relay.calls() > before, "a denial is confirmed live");
 }
+
+#[test]
+fn a_role_and_the_wildcard_it_selects_are_refused_in_either_order_before_the_watch_shows_the_first() {
+    let (stack, relay) = relayed(furnished_plane());
+    let wildcard = |team| labelled(cluster_role(team, json!([permission("*", "*", READ)])), "team", team);
+    let selecting = |team| aggregating_role(team, json!({"team": team}));
+    let catalog_size = || stack.rolegate.metrics().sum("rolegate_catalog_objects", &[]);
+    let before = catalog_size();
+
+    relay.hold_watches();
+    for (first, second) in [(wildcard("red"), selecting("red")), (selecting("blue"), wildcard("blue"))] {
+        stack.api().create(&first).success();
+        stack.api().create(&second).denied_by("wildcard-grant");
+    }
+    assert_eq!(catalog_size(), before, "the catalog was meant to stay behind");
+}

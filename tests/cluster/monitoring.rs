@@ -2,8 +2,10 @@
 
 use serde_json::json;
 
-use super::stack::{OPERATOR, ROLEGATE, Stack, furnished_plane};
-use crate::support::objects::{FORBIDDEN, READ, referring_role};
+use super::stack::{OPERATOR, ROLEGATE, Stack, furnished_plane, wait_for_catalog};
+use crate::support::objects::{
+    FORBIDDEN, READ, aggregating_role, cluster_role, labelled, permission, referring_role,
+};
 use crate::support::{Prometheus, Rolegate, Scratch, eventually};
 
 #[test]
@@ -65,5 +67,25 @@ fn counts_each_label_that_it_adds_and_each_use_of_an_exemption() {
     assert_eq!(count("rolegate_exemptions_total", &[]), 1.0);
     eventually("the reason to be logged", || {
         rolegate.logs().iter().any(|line| line["reasons"] == "it is being migrated")
+    });
+}
+
+#[test]
+fn a_fault_in_a_dependent_is_counted_under_the_written_kind_and_logged_with_its_name() {
+    let selected = |rule| labelled(cluster_role("selected", json!([rule])), "team", "payments");
+    let stack = Stack::start(&[
+        selected(permission("batch", "jobs", READ)),
+        aggregating_role("payer", json!({"team": "payments"})),
+    ]);
+    wait_for_catalog(&stack.rolegate, "RoleTemplate", 1);
+    let labels = [("kind", "ClusterRole"), ("rule", "wildcard-grant"), ("dry_run", "false")];
+    let rejections = || stack.rolegate.metrics().get("rolegate_rejections_total", &labels);
+    assert_eq!(rejections(), Some(0.0), "the series must exist before its first event");
+
+    stack.api().apply(&selected(permission("*", "*", READ))).denied_by("wildcard-grant");
+    assert_eq!(rejections(), Some(1.0));
+    eventually("a log line that names the role", || {
+        let logs = stack.rolegate.logs();
+        logs.iter().any(|line| line["kind"] == "ClusterRole" && line["dependents"] == "RoleTemplate/payer")
     });
 }

@@ -87,9 +87,9 @@ async fn serve(args: Args, log: &Log) -> anyhow::Result<ExitCode> {
     };
     let server = Server::new(Parts {
         config,
-        store,
         events: client.clone().filter(|_| !args.no_events),
-        live: client.map(Live::new),
+        live: client.map(|client| Live::new(client, Arc::clone(&store))),
+        store,
         identity,
         dropped_log_lines: log.dropped_lines.clone(),
     })?;

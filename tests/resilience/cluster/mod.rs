@@ -3,6 +3,7 @@
 mod deadlines;
 mod events;
 mod live_queries;
+mod memory;
 mod watches;
 
 use std::fmt::Debug;
