@@ -23,10 +23,10 @@ expect() {
   [[ $3 == "$2" ]] || fail "$1: expected '$2', but got '$3'"
 }
 
-# is_denied RULE MANIFEST: succeeds if that rule stops the object from being stored.
+# is_denied RULE MANIFEST [FLAG...]: succeeds if that rule stops the object from being stored.
 is_denied() {
   local output
-  if ! output=$(kubectl apply --server-side --validate=false -f - <<< "$2" 2>&1) &&
+  if ! output=$(kubectl apply --server-side --validate=false "${@:3}" -f - <<< "$2" 2>&1) &&
     [[ $output == *"denied the request"*"[$1]"* ]]; then
     return 0
   fi

@@ -83,6 +83,13 @@ judges_writes() {
   valid_objects 0 | kubectl apply --server-side -f - > /dev/null
   expect "a default label" false \
     "$(kubectl get roletemplate written -o json | jq -r '.metadata.labels["auth.cpaas.io/roletemplate.official"]')"
+
+  is_denied invalid-user-binding '{"apiVersion": "auth.alauda.io/v1", "kind": "UserBinding", "metadata": {"name": "empty"}}'
+  role selecting '{aggregationRules: [{scope: business-ns, clusterRoleSelectors: [{matchLabels: {team: b}}]}]}' |
+    kubectl apply --server-side -f - &> /dev/null
+  eventually "a ClusterRole that would widen that role is denied" is_denied wildcard-grant '{
+    "apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": "all", "labels": {"team": "b"}},
+    "rules": [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}]}' --dry-run=server
 }
 
 has_event() {
