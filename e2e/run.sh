@@ -29,6 +29,11 @@ git cat-file -e "$PREVIOUS_COMMIT^{commit}" || cannot_run "the upgrade test need
 E2E_WORK=$(mktemp -d -t rolegate-e2e.XXXXXX)
 export E2E_WORK
 clean_up() {
+  # If this script was interrupted, the namespaces still run. Their processes need a moment to end.
+  local running
+  for running in $(jobs -pr); do
+    kill -KILL "$running" && sleep 2
+  done
   rm -rf "$logs"
   if [[ -d $E2E_WORK/logs ]]; then
     mkdir -p target && cp -r "$E2E_WORK/logs" "$logs" && echo "The logs are in $logs."
@@ -45,7 +50,8 @@ mkdir -p "$E2E_CACHE" "$E2E_WORK"/{previous,images,bin,cni,logs}
 git archive "$PREVIOUS_COMMIT" | tar -x -C "$E2E_WORK/previous"
 cargo fetch --quiet --locked
 cargo fetch --quiet --locked --manifest-path "$E2E_WORK/previous/Cargo.toml"
-"${isolated[@]}" e2e/images.sh
+"${isolated[@]}" e2e/images.sh &
+wait $!
 
 # The node's users may be unable to read this checkout, so they get a copy of what they need.
 for program in "${node_programs[@]}"; do
@@ -67,7 +73,8 @@ wait
 
 env --ignore-environment --chdir="$E2E_WORK" PATH="$E2E_WORK/bin:$PATH" HOME="$E2E_WORK" \
   VERSION="$VERSION" PREVIOUS_VERSION="$PREVIOUS_VERSION" \
-  nsenter --user="/proc/self/fd/$users" "${isolated[@]}" e2e/scenario.sh
+  nsenter --user="/proc/self/fd/$users" "${isolated[@]}" e2e/scenario.sh &
+wait $!
 
 echo "== Check that nothing is left behind"
 if ps -e -o uid=,pid=,args= | awk -v first="$first_id" -v count="$id_count" '$1 >= first && $1 < first + count' | grep . ||

@@ -13,7 +13,6 @@ save_state() {
   kubectl --request-timeout=10s get nodes,pods,events --all-namespaces -o wide &> logs/state.log || true
 }
 trap save_state EXIT
-trap 'exit 130' INT TERM
 
 step() {
   echo "== $1"
