@@ -12,7 +12,7 @@ use super::report::{Format, Report, note};
 use super::sources::{ClusterArgs, Requester, skipped_rules};
 use crate::config_file::ConfigFile;
 use crate::engine::{Audited, Engine};
-use crate::model::{JudgedKind, Kind};
+use crate::model::JudgedKind;
 use crate::offline::ObjectReport;
 use crate::text::{Listed, Quoted};
 
@@ -28,7 +28,7 @@ pub struct Args {
     names: Vec<String>,
     /// Report only the objects of this kind, such as RoleTemplate; may be repeated
     #[arg(long = "kind", value_name = "KIND", value_parser = kind, value_delimiter = ',')]
-    kinds: Vec<Kind>,
+    kinds: Vec<JudgedKind>,
     #[command(flatten)]
     cluster: ClusterArgs,
     /// The config file that the webhook runs with
@@ -42,13 +42,18 @@ pub struct Args {
     output: Format,
 }
 
+/// A ClusterRole has no rules of its own. Its faults are reported on the roles that select it.
+fn audited_kinds() -> impl Iterator<Item = JudgedKind> + Clone {
+    JudgedKind::VARIANTS.iter().copied().filter(|kind| *kind != JudgedKind::ClusterRole)
+}
+
 /// Like kubectl, this takes the singular or the plural, in upper or lower case.
-fn kind(text: &str) -> Result<Kind, String> {
-    let mut kinds = JudgedKind::VARIANTS.iter().map(|judged| judged.kind());
-    let is_named = |kind: &Kind| [kind.name(), kind.plural()].iter().any(|it| it.eq_ignore_ascii_case(text));
-    kinds
+fn kind(text: &str) -> Result<JudgedKind, String> {
+    let is_named =
+        |it: &JudgedKind| [it.name(), it.kind().plural()].iter().any(|name| name.eq_ignore_ascii_case(text));
+    audited_kinds()
         .find(is_named)
-        .ok_or_else(|| format!("use one of {}", Listed::first(usize::MAX, JudgedKind::VARIANTS)))
+        .ok_or_else(|| format!("use one of {}", Listed::first(usize::MAX, audited_kinds())))
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -57,12 +62,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     skipped_rules(&catalog, Requester::Irrelevant).iter().for_each(note);
 
     let names = Vec::from_iter(args.names.iter().map(|name| WildMatch::new(name)));
-    let is_wanted = |object: &Audited| {
-        (args.kinds.is_empty() || args.kinds.contains(&object.kind))
-            && (names.is_empty() || names.iter().any(|name| name.matches(&object.metadata.name)))
-    };
+    let is_wanted =
+        |object: &Audited| names.is_empty() || names.iter().any(|name| name.matches(&object.metadata.name));
+    let kinds = audited_kinds().filter(|kind| args.kinds.is_empty() || args.kinds.contains(kind));
     let engine = Engine { config: &config, catalog: &catalog, now: Timestamp::now() };
-    let objects = Vec::from_iter(engine.audit().filter(is_wanted).map(ObjectReport::from));
+    let objects = Vec::from_iter(
+        kinds.flat_map(|kind| engine.audit_kind(kind)).filter(is_wanted).map(ObjectReport::from),
+    );
     // A mistyped name must not look like an object without faults.
     for (name, written) in names.iter().zip(&args.names) {
         let is_found = objects.iter().any(|object| name.matches(&object.name));

@@ -77,10 +77,12 @@ fn namespace(name: &str) -> Result<Text, &'static str> {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = ConfigFile::open(args.config.as_deref())?.current();
-    let surroundings = args.sources.load_surroundings()?;
     let user = args.user.map(|name| User::impersonated(name, args.groups));
 
-    let trees = Trees::read(&args.base, &args.paths, &args.read.options()?)?;
+    let options = args.read.options()?;
+    let (surroundings, trees) =
+        rayon::join(|| args.sources.load_surroundings(), || Trees::read(&args.base, &args.paths, &options));
+    let (surroundings, trees) = (surroundings?, trees?);
     for error in &trees.left_out {
         note(format!("left out of --base: {error}"));
     }

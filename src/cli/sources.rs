@@ -137,7 +137,7 @@ pub fn skipped_rules(catalog: &Catalog, requester: Requester) -> Option<String> 
     let lookups = match Listed::first(usize::MAX, &absent) {
         _ if absent.is_empty() => None,
         kinds if catalog.exists() => Some(format!("look up {kinds} (no such CRD is installed)")),
-        _ => Some("look up other objects (give --catalog or --cluster)".to_owned()),
+        _ => Some("need a catalog of the other objects (give --catalog or --cluster)".to_owned()),
     };
     let lacking = match (requester, catalog.knows_rights()) {
         (Requester::Irrelevant, _) | (Requester::Known, true) => None,

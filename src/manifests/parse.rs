@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, StructureStyle, Tag};
+use granit_parser::{Event, Marker, Parser, StrInput, StructureStyle};
 
 use super::dialect::Dialect;
 use super::file_error::SpanError;
-use super::limits::{AliasBudget, DEPTH, LIST_NODES, NODES};
+use super::limits::{AliasBudget, DEPTH, NodeCount};
 use super::scalar;
 use super::split::Part;
 use super::syntax::{self, too_deep};
@@ -47,8 +47,8 @@ pub fn document(text: &str, part: &Part, budget: &AliasBudget) -> Result<Tree, S
         dialect: Dialect::new(text, part),
         entries: Vec::with_capacity(32),
         items: Vec::with_capacity(32),
-        nodes: 0,
-        object_start: 0,
+        nodes: NodeCount::default(),
+        in_items: false,
         bytes: 0,
         deepest: 0,
     };
@@ -97,9 +97,9 @@ struct Builder<'a> {
     entries: Vec<(Entry, bool)>,
     /// The items of the lists that are still open.
     items: Vec<Node>,
-    nodes: usize,
-    /// The value of `nodes` where the current item of a `List` started.
-    object_start: usize,
+    nodes: NodeCount,
+    /// Whether the parser is inside the document's `items`.
+    in_items: bool,
     /// About how many bytes of JSON the nodes so far make, with their aliases expanded.
     bytes: usize,
     /// The greatest depth reached inside the node being built.
@@ -135,15 +135,7 @@ impl<'a> Builder<'a> {
     fn node(&mut self, event: Event<'a>, mut span: Range<usize>, depth: usize) -> Result<Node, SpanError> {
         let start = span.clone();
         let error = |message: String| SpanError::new(start.clone(), message);
-        self.nodes += 1;
-        if self.nodes - self.object_start > NODES {
-            return Err(error(format!("this object has more than the limit of {NODES} keys and values")));
-        }
-        if self.nodes > LIST_NODES {
-            return Err(error(format!(
-                "this list has more than the limit of {LIST_NODES} keys and values; split it"
-            )));
-        }
+        self.nodes.add().map_err(error)?;
         if depth > DEPTH {
             return Err(error(too_deep()));
         }
@@ -156,7 +148,7 @@ impl<'a> Builder<'a> {
                 let original = self.text.get(span.clone()).filter(|_| self.is_masked);
                 let value = original.and_then(|json| serde_json::from_str(json).ok()).unwrap_or(value);
                 self.bytes += value.len();
-                (resolve(&value, style, tag.as_deref()).map_err(error)?, anchor_id)
+                (scalar::resolve(&value, style, tag.as_deref()).map_err(error)?, anchor_id)
             }
             Event::SequenceStart { anchor_id, style, .. } => {
                 self.in_flow |= matches!(style, StructureStyle::Flow);
@@ -198,8 +190,8 @@ impl<'a> Builder<'a> {
                     return Ok(Value::List(self.items.drain(first..).collect()));
                 }
                 (event, at) => {
-                    if depth == ITEM_DEPTH && matches!(event, Event::MappingStart { .. }) {
-                        self.object_start = self.nodes;
+                    if self.in_items && depth == ITEM_DEPTH {
+                        self.nodes.start_item();
                     }
                     let item = self.value(event, at, depth)?;
                     self.items.push(item);
@@ -216,9 +208,12 @@ impl<'a> Builder<'a> {
                 span.end = key_span.end;
                 break;
             }
-            let merges = is_merge_key(&event);
+            let merges = scalar::is_merge_key(&event);
             let key = self.node(event, key_span.clone(), depth)?.value;
             let key = scalar::key(key).map_err(|message| SpanError::new(key_span.clone(), message))?;
+            if depth + 1 == ITEM_DEPTH {
+                self.in_items = key == "items";
+            }
             let (event, at) = self.next()?;
             let written_as_list = matches!(event, Event::SequenceStart { .. });
             let node = self.value(event, at, depth)?;
@@ -261,25 +256,5 @@ impl<'a> Builder<'a> {
             same
         });
         Value::Mapping(entries.into_iter().map(|(entry, _)| entry).collect())
-    }
-}
-
-fn is_merge_key(event: &Event) -> bool {
-    match event {
-        Event::Scalar { value, style, tag, .. } if value == "<<" => match tag {
-            Some(tag) => matches!(tag.to_string().as_str(), "!" | "tag:yaml.org,2002:merge"),
-            None => matches!(style, ScalarStyle::Plain { .. }),
-        },
-        _ => false,
-    }
-}
-
-fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, String> {
-    match (tag, style) {
-        (Some(tag), _) => {
-            scalar::tagged(&tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default(), text)
-        }
-        (None, ScalarStyle::Plain { .. }) => Ok(scalar::plain(text)),
-        (None, _) => Ok(Value::String(text.into())),
     }
 }

@@ -82,6 +82,7 @@ pub fn inspect(object: &Node, repeated_keys: &[Range<usize>]) -> (Option<Kind>, 
 /// Other products use the same names for their kinds. Rancher has a `RoleTemplate`, for example.
 fn is_other_product(group: &str, kind: Kind) -> bool {
     group.contains('.')
+        && labels::is_object_name(group)
         && !PLATFORM_WORDS.iter().any(|word| group.contains(word))
         && !within_edits(group, kind.group(), GROUP_TYPOS)
 }
@@ -122,12 +123,20 @@ impl Inspector<'_> {
             );
             return None;
         }
-        let mut of_group = Kind::VARIANTS.iter().filter(|kind| kind.group() == group);
+        let of_group = Kind::VARIANTS.iter().filter(|kind| kind.group() == group);
         let path = Path::OBJECT.field("kind");
-        if written.is_empty() && of_group.clone().any(|kind| JudgedKind::of(*kind).is_some()) {
+        let is_judged_group = of_group.clone().any(|kind| JudgedKind::of(*kind).is_some());
+        if written.is_empty() && is_judged_group {
             self.malformed(path, "is missing; add it");
-        } else if let Some(kind) = of_group.find(|kind| within_edits(written, kind.name(), KIND_TYPOS)) {
+        } else if let Some(kind) =
+            of_group.clone().find(|kind| within_edits(written, kind.name(), KIND_TYPOS))
+        {
             self.malformed(path, format!("{} is not a kind; did you mean \"{kind}\"?", Quoted(written)));
+        } else if is_judged_group && !written.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            self.malformed(
+                path,
+                format!("{} cannot be a kind; type it again in plain Latin letters", Quoted(written)),
+            );
         }
         None
     }

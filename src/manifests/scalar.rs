@@ -3,11 +3,32 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use compact_str::{CompactString, ToCompactString, format_compact};
+use granit_parser::{Event, ScalarStyle, Tag};
 
 use super::tree::Value;
 
-/// The value of unquoted, untagged text.
-pub fn plain(text: &str) -> Value {
+/// Returns true for the key `<<`, which merges other mappings into its own.
+pub fn is_merge_key(event: &Event) -> bool {
+    match event {
+        Event::Scalar { value, style, tag, .. } if value == "<<" => match tag {
+            Some(tag) => matches!(tag.to_string().as_str(), "!" | "tag:yaml.org,2002:merge"),
+            None => matches!(style, ScalarStyle::Plain { .. }),
+        },
+        _ => false,
+    }
+}
+
+/// The value of a scalar that was written in this style and with this tag.
+pub fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, String> {
+    match (tag, style) {
+        (Some(tag), _) => tagged(&tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default(), text),
+        (None, ScalarStyle::Plain { .. }) => Ok(plain(text)),
+        (None, _) => Ok(Value::String(text.into())),
+    }
+}
+
+/// The value of text that has no quotes and no tag.
+fn plain(text: &str) -> Value {
     let other = match text {
         "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
         "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
@@ -25,7 +46,7 @@ pub fn plain(text: &str) -> Value {
 }
 
 /// The value of text under the tag `!!name`.
-pub fn tagged(name: &str, text: &str) -> Result<Value, String> {
+fn tagged(name: &str, text: &str) -> Result<Value, String> {
     match (name, plain(text)) {
         ("null", value @ Value::Null)
         | ("bool", value @ Value::Bool(_))

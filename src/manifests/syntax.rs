@@ -22,6 +22,9 @@ pub fn explain(error: &ScanError, text: &str, mut at: usize) -> SpanError {
             }
             "YAML cannot be indented with tabs; use spaces".to_owned()
         }
+        _ if rest.starts_with("```") => {
+            "this is a Markdown code fence and not YAML; remove the line".to_owned()
+        }
         ErrorKind::CommentNotSeparated => COMMENT_WITHOUT_SPACE.to_owned(),
         ErrorKind::InvalidTrailingSingleQuotedScalar
         | ErrorKind::InvalidTrailingDoubleQuotedScalar

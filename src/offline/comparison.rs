@@ -71,8 +71,7 @@ impl<'a> Comparison<'a> {
                 }
             }
         }
-        let decoded: Vec<_> = unchanged.par_iter().filter_map(|pair| versions.after(pair)).collect();
-        for object in decoded {
+        for object in in_batches(&unchanged, |pair| versions.after(pair)).flatten() {
             shared.insert(object);
         }
 
@@ -127,8 +126,8 @@ impl<'a> Versions<'a> {
             let old = self.stored(pair).filter(|_| pair.old.is_some() || holds_other_copies);
             (old.map(|old| AnyObject::of(pair.object.kind, &old)), self.after(pair))
         };
-        let decoded: Vec<_> = changed.par_iter().map(decode).collect();
-        for (Pair { object, .. }, (old, new)) in changed.iter().zip(decoded) {
+
+        for (Pair { object, .. }, (old, new)) in changed.iter().zip(in_batches(changed, decode)) {
             match old {
                 Some(old) => drop(before.insert(old)),
                 None if holds_other_copies => before.remove(object.kind, &object.id),
@@ -140,6 +139,12 @@ impl<'a> Versions<'a> {
             }
         }
     }
+}
+
+/// Maps `items` in parallel, and holds only one batch of results at a time.
+fn in_batches<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> impl Iterator<Item = R> {
+    const BATCH: usize = 2048;
+    items.chunks(BATCH).flat_map(move |batch| batch.par_iter().map(&map).collect::<Vec<_>>())
 }
 
 pub(super) fn add_labels(metadata: &mut Metadata, labels: Vec<(Text, Text)>) {

@@ -45,6 +45,8 @@ fn rejects_what_would_not_reach_the_webhook() {
         (sound().replace("v1beta1", "v1"), "malformed-object", 1, "write auth.alauda.io/v1beta1"),
         (sound().replace("alauda", "aluda"), "malformed-object", 1, "write auth.alauda.io/v1beta1"),
         (sound().replace("RoleTemplate", "Roletemplate"), "malformed-object", 2, "did you mean"),
+        (sound().replace("Role", "Ｒｏｌｅ"), "malformed-object", 2, "plain Latin letters"),
+        (sound().replace("alauda", "ａｌａｕｄａ"), "malformed-object", 1, "write auth.alauda.io/v1beta1"),
         (sound().replace("kind: RoleTemplate\n", ""), "malformed-object", 1, "is missing"),
     ] {
         let finished = check(&[("role.yaml", &text)], "role.yaml --output json");

@@ -131,6 +131,7 @@ fn rejects_a_bad_document_and_reads_the_rest() {
         ("apiVersion: a/v1\nkind: K\na: \"\\/\"", 6, "write the \"/\" alone"),
         ("apiVersion: a/v1\nkind: K\na: &a.b 1", 6, "in an anchor"),
         ("a: \"a\"#c", 4, "needs a space before"),
+        ("```yaml\na: 1", 4, "Markdown code fence"),
         ("a: [a]#c", 4, "needs a space before"),
         ("a: \"\\'\"", 4, "write ' without a backslash"),
         ("--- {kind: K}", 4, "only a comment"),

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use super::{mention, pipe, shell_word};
 use crate::manifests::file_error::{FileError, SpanError};
+use crate::manifests::limits::AliasBudget;
+use crate::manifests::parse;
 use crate::manifests::source::Source;
 use crate::manifests::split::Part;
 use crate::manifests::walk::is_manifest;
@@ -33,8 +35,8 @@ pub fn marker_in(text: &str) -> Option<&str> {
 /// What comes through a pipe has been rendered already, so there the error stands.
 pub fn is_cause_of_error(source: &Source, part: &Part) -> bool {
     let parses = || {
-        let budget = crate::manifests::limits::AliasBudget::for_file(source.text().len());
-        crate::manifests::parse::document(source.text(), part, &budget).is_ok()
+        let budget = AliasBudget::for_file(source.text().len());
+        parse::document(source.text(), part, &budget).is_ok()
     };
     is_manifest(Path::new(source.name()))
         && source.text().get(part.range.clone()).and_then(marker_in).is_some()

@@ -36,7 +36,7 @@ fn filters_by_kind_and_name_and_prints_every_format() {
         );
         assert_eq!(json!([finished.code, found]), json!([code, names]), "{arguments}");
     }
-    for (arguments, cause) in [("shop-raeder", "shop-raeder"), ("--kind Pod", "RoleTemplate")] {
+    for (arguments, cause) in [("shop-raeder", "shop-raeder"), ("--kind ClusterRole", "RoleTemplate")] {
         let finished = audit(arguments);
         assert!(finished.code == Some(2) && finished.stderr.contains(cause), "{finished:?}");
     }
