@@ -41,7 +41,8 @@ fn no_stored_policy_can_make_a_deny_fail() {
     for (group, rules, warnings) in [
         ("unicode", "[prod-eu]", &["policy-conflict"][..]),
         ("ordinary", "[prod-eu]", &[]),
-        ("ordinary", "-[0-9]$", &["policy-conflict"]),
+        ("ordinary", "-[0-9]$", &[]),
+        ("ordinary", "-eu$", &["policy-conflict"]),
         ("hostile", "-eu$", &["policy-conflict"]),
     ] {
         let deny = denying(for_group(with_rules(rules), "block", group));

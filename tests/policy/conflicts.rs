@@ -108,6 +108,21 @@ fn a_conflict_is_found_among_many_policies_of_one_group() {
 }
 
 #[test]
+fn the_one_allow_that_shows_something_else_is_found_among_many_that_are_alike() {
+    let alike = || with_rules("^prod- {type: nodes, visibility: none}");
+    let stored = Vec::from_iter((0..100).map(|number| named(alike(), &format!("alike-{number}"))));
+    assert_outcome(&world().storing(&stored).create(&alike()), "", "all alike");
+    let by_default = at(
+        200,
+        with(with_rules("[dev] {type: nodes, visibility: none}"), "scope: {clusters: {default: allow}}"),
+    );
+    for odd in [with_rules("[prod-eu]"), by_default] {
+        let found = lines(&world().storing(&stored).storing(&[named(odd, "odd")]).create(&alike()));
+        assert!(found.lines().count() == 1 && found.contains("\"odd\""), "{found}");
+    }
+}
+
+#[test]
 fn costly_neighbours_cut_the_search_short_and_deny_nothing() {
     let costly = |number| named(with_rules(&format!("a.{{40}}b{number}$")), &format!("costly-{number}"));
     let verdict = world().storing(&Vec::from_iter((0..3).map(costly))).create(&denying(with_rules("c.{3}$")));

@@ -5,7 +5,7 @@ use std::fs;
 use rolegate::budget::Budget;
 use rolegate::model::{Document, Effect, Policy};
 use rolegate::pattern::{Solver, Universe};
-use rolegate::preview::access::{Outcome, Seen, answer};
+use rolegate::preview::access::{FilterOutcome, Seen, answer};
 use rolegate::rules::{Action, Rule, Version};
 use serde_json::{Value, json};
 use strum::VariantArray;
@@ -42,7 +42,7 @@ fn every_fixed_policy_in_the_rule_reference_does_what_it_says() {
             let hides_something =
                 shown.explanation.verdict != Seen::Visible || shown.aggregations.iter().any(|it| !it.visible);
             assert!(
-                hides_something && shown.filters.iter().all(|it| it.outcome == Outcome::Undecided),
+                hides_something && shown.filters.iter().all(|it| it.outcome == FilterOutcome::Undecided),
                 "{rule}: {shown:#?}"
             );
             restrictions += 1;

@@ -1,5 +1,7 @@
 //! A MetricSource, and what a change to it does to the policies that list its type.
 
+use serde_json::{Value, json};
+
 use super::fixtures::*;
 use crate::engine::world::*;
 use crate::support::objects::metric_source;
@@ -68,4 +70,24 @@ fn the_order_of_writing_does_not_matter_and_other_policies_are_not_affected() {
         "",
         "not its doing",
     );
+}
+
+#[test]
+fn a_huge_source_cuts_a_warning_short_and_denies_only_a_filter_that_may_leak() {
+    let names = |count: usize| (0..count).map(|number| format!("a{number}"));
+    let mut source = disks();
+    source["spec"]["aggregations"] = names(20_000).map(|name| json!({"name": name})).collect();
+    let world = World::new().storing(&[source]);
+    let excluding = |filters: &str| {
+        let mut object = listing(&filtering("disk", filters));
+        object["spec"]["scope"]["clusters"]["rules"][0]["resources"][0]["aggregations"] =
+            json!({"exclude": Value::from_iter(names(2_000))});
+        object
+    };
+    for object in [excluding(""), denying(excluding(""))] {
+        let verdict = world.create(&object);
+        assert_outcome(&verdict, "warn unknown-aggregation", "");
+        assert!(lines(&verdict).contains("cut short"), "{verdict:#?}");
+    }
+    assert_outcome(&world.create(&excluding("fields: {tier: {denied: [x]}}")), "deny unfilterable-field", "");
 }

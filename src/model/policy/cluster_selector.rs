@@ -1,6 +1,6 @@
 use serde::de::MapAccess;
 
-use super::compiled::Compiled;
+use super::cached::Cached;
 use crate::model::decode::{At, FieldName, Presence};
 use crate::model::json::RawJson;
 use crate::model::{Decode, JsonType, Labels, List, Spelling};
@@ -22,7 +22,7 @@ pub struct ClusterSelector {
     pub labels_are_bare: Spelling<bool>,
     /// Bare labels beside other keys. ClusterPulse ignores them, and moving them would widen the selector.
     pub stray_labels: Labels,
-    clusters: Compiled<Language>,
+    clusters: Cached<Language>,
 }
 
 impl ClusterSelector {

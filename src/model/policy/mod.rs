@@ -1,7 +1,7 @@
 //! ClusterPulse's MonitorAccessPolicy. Absent fields take the defaults of the vendor's CRD.
 
+mod cached;
 mod cluster_selector;
-mod compiled;
 mod resources;
 
 use std::hash::{BuildHasher, Hash, Hasher};

@@ -3,7 +3,7 @@ use std::fmt::Write;
 use serde::de::{MapAccess, SeqAccess};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-use super::compiled::Compiled;
+use super::cached::Cached;
 use crate::model::decode::{At, FieldName};
 use crate::model::json::RawJson;
 use crate::model::record::record;
@@ -148,7 +148,7 @@ pub struct FilterLists {
     pub allowed: List<Text>,
     /// Literals and wildcards that do not.
     pub denied: List<Text>,
-    passing: Compiled<Result<Language, SyntaxError>>,
+    passing: Cached<Result<Language, SyntaxError>>,
 }
 
 record!(closed FilterLists { "allowed" => allowed, "denied" => denied });
@@ -156,7 +156,7 @@ record!(closed FilterLists { "allowed" => allowed, "denied" => denied });
 impl FilterLists {
     /// A filter with these two lists.
     pub fn new(allowed: List<Text>, denied: List<Text>) -> Self {
-        Self { allowed, denied, passing: Compiled::default() }
+        Self { allowed, denied, passing: Cached::default() }
     }
 
     /// The values that pass both lists. Fails if ClusterPulse cannot compile one of the entries.

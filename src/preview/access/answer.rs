@@ -119,7 +119,7 @@ pub struct FilterResult {
     /// Which filter: `namespaces`, `names`, `fields.phase` or `labels.tier`.
     pub filter: String,
     /// What it does.
-    pub outcome: Outcome,
+    pub outcome: FilterOutcome,
     /// The field that decided: one entry, a list, or the whole filter.
     pub path: FieldPath,
     /// The cause in words.
@@ -130,7 +130,7 @@ pub struct FilterResult {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub enum Outcome {
+pub enum FilterOutcome {
     /// It lets the resource through.
     Passes,
     /// It hides the resource.

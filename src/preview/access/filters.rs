@@ -1,6 +1,6 @@
 //! Tests one resource against the filters of an entry, and says what each of them does.
 
-use super::{AccessError, FilterResult, Outcome, Resource};
+use super::{AccessError, FilterOutcome, FilterResult, Resource};
 use crate::model::{BuiltInType, FieldPath, FilterLists, Kind, Step, TypeAccess};
 use crate::pattern::{Language, Solver};
 use crate::preview::Unanswerable;
@@ -18,7 +18,7 @@ pub(super) struct FilterRun<'a> {
 }
 
 /// A list of a filter, and maybe one entry of it.
-type Place = Option<(Side, Option<usize>)>;
+type ListPosition = Option<(Side, Option<usize>)>;
 
 impl FilterRun<'_> {
     /// Tests every filter, also after one that hides, so that one run shows everything there is to fix.
@@ -51,34 +51,40 @@ impl FilterRun<'_> {
         }
     }
 
-    fn test(&self, condition: Condition<'_>) -> Result<(Outcome, Place, String), AccessError> {
+    fn test(&self, condition: Condition<'_>) -> Result<(FilterOutcome, ListPosition, String), AccessError> {
         let Condition { attribute, test, treatment } = condition;
         let value = self.value(attribute);
         let has_no_namespace =
             attribute == Attribute::Namespace && matches!(value.as_deref(), Some("" | "*"));
         let plain = |outcome, reason: &str| Ok((outcome, None, reason.to_owned()));
         match (treatment, test) {
-            (_, Test::Lists(lists)) if lists.is_empty() => plain(Outcome::Skipped, "both lists are empty"),
+            (_, Test::Lists(lists)) if lists.is_empty() => {
+                plain(FilterOutcome::Skipped, "both lists are empty")
+            }
             (Treatment::Skipped, _) => {
-                plain(Outcome::Skipped, "ClusterPulse keeps no namespace for this type")
+                plain(FilterOutcome::Skipped, "ClusterPulse keeps no namespace for this type")
             }
             (Treatment::HidesAll, Test::Lists(_)) => {
-                plain(Outcome::Hides, "ClusterPulse keeps no name for this type")
+                plain(FilterOutcome::Hides, "ClusterPulse keeps no name for this type")
             }
             (Treatment::HidesAll, Test::Equals(_)) => {
-                plain(Outcome::Hides, "ClusterPulse keeps labels only for nodes")
+                plain(FilterOutcome::Hides, "ClusterPulse keeps labels only for nodes")
             }
-            _ if has_no_namespace => plain(Outcome::Skipped, "it has no namespace"),
+            _ if has_no_namespace => plain(FilterOutcome::Skipped, "it has no namespace"),
             (Treatment::AppliedToEmptyText, Test::Lists(lists)) => {
                 let (outcome, place, reason) = self.test_lists(attribute, lists, Some(""))?;
-                let outcome = if outcome == Outcome::Passes { Outcome::Skipped } else { outcome };
+                let outcome = if outcome == FilterOutcome::Passes { FilterOutcome::Skipped } else { outcome };
                 Ok((outcome, place, format!("this type has no such field, and {reason}")))
             }
             (_, Test::Lists(lists)) => self.test_lists(attribute, lists, value.as_deref()),
             (_, Test::Equals(wanted)) => Ok(match value.as_deref() {
-                None => (Outcome::Undecided, None, format!("must be {}", Quoted(wanted))),
-                Some(value) if value == wanted => (Outcome::Passes, None, format!("it is {}", Quoted(value))),
-                Some(value) => (Outcome::Hides, None, format!("{} is not {}", Quoted(value), Quoted(wanted))),
+                None => (FilterOutcome::Undecided, None, format!("must be {}", Quoted(wanted))),
+                Some(value) if value == wanted => {
+                    (FilterOutcome::Passes, None, format!("it is {}", Quoted(value)))
+                }
+                Some(value) => {
+                    (FilterOutcome::Hides, None, format!("{} is not {}", Quoted(value), Quoted(wanted)))
+                }
             }),
         }
     }
@@ -100,14 +106,14 @@ impl FilterRun<'_> {
         attribute: Attribute<'_>,
         lists: &FilterLists,
         value: Option<&str>,
-    ) -> Result<(Outcome, Place, String), AccessError> {
+    ) -> Result<(FilterOutcome, ListPosition, String), AccessError> {
         let denied = self.first_match(attribute, Side::Denied, &lists.denied, value)?;
         let allowed = self.first_match(attribute, Side::Allowed, &lists.allowed, value)?;
         let Some(value) = value.map(Quoted) else {
             let sides = [(Side::Allowed, &lists.allowed), (Side::Denied, &lists.denied)].into_iter();
             let written = sides.filter(|(_, entries)| !entries.is_empty());
             let shown = Vec::from_iter(written.map(|(side, entries)| format!("{side}: {}", listed(entries))));
-            return Ok((Outcome::Undecided, None, shown.join("; ")));
+            return Ok((FilterOutcome::Undecided, None, shown.join("; ")));
         };
         let found = ListMatch::of(lists, |side, index| {
             Some(index) == if side == Side::Denied { denied } else { allowed }
@@ -124,7 +130,7 @@ impl FilterRun<'_> {
                 ((Side::Allowed, None), format!("{value} matches none of {}", listed(&lists.allowed)))
             }
         };
-        Ok((if found.passes() { Outcome::Passes } else { Outcome::Hides }, Some(place), reason))
+        Ok((if found.passes() { FilterOutcome::Passes } else { FilterOutcome::Hides }, Some(place), reason))
     }
 
     /// Parses every entry, even after a match, because ClusterPulse cannot load a policy with a broken one.
@@ -148,7 +154,7 @@ impl FilterRun<'_> {
         Ok(first)
     }
 
-    fn path(&self, attribute: Attribute<'_>, place: Place) -> FieldPath {
+    fn path(&self, attribute: Attribute<'_>, place: ListPosition) -> FieldPath {
         let (filter, key) = attribute.keys();
         let fields = ["filters", filter].into_iter().chain(key).chain(place.map(|(side, _)| side.into()));
         let item = place.and_then(|(_, index)| index).map(Step::Item);

@@ -17,7 +17,7 @@ use std::cmp::Reverse;
 use foldhash::HashSet;
 
 pub use self::answer::{
-    Aggregation, Answer, Explanation, FilterResult, Outcome, PolicyTrial, Seen, Standing, TypeAnswer,
+    Aggregation, Answer, Explanation, FilterOutcome, FilterResult, PolicyTrial, Seen, Standing, TypeAnswer,
 };
 pub use self::note::{Note, NoteKind};
 pub use self::query::{AccessError, AccessQuery, Resource};

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::filters::FilterRun;
 use super::watched::Watched;
-use super::{AccessError, AccessQuery, Aggregation, Explanation, NoteKind, Outcome, Seen, TypeAnswer};
+use super::{AccessError, AccessQuery, Aggregation, Explanation, FilterOutcome, NoteKind, Seen, TypeAnswer};
 use crate::model::{BuiltInType, Kind, SourceSpec, TypeAccess};
 use crate::pattern::Solver;
 use crate::preview::{Unanswerable, spend};
@@ -156,15 +156,15 @@ impl<'a> View<'a> {
         let run = FilterRun { claim, resource_type, resource: &self.query.resource, solver: self.solver };
         let filters = run.results(entry, has_every_attribute)?;
         let with = |outcome| filters.iter().filter(move |result| result.outcome == outcome);
-        let explanation = if let Some(result) = with(Outcome::Hides).next() {
+        let explanation = if let Some(result) = with(FilterOutcome::Hides).next() {
             Explanation {
                 path: Some(result.path.clone()),
                 ..Explanation::by(claim, Seen::Hidden, &result.reason)
             }
-        } else if with(Outcome::Undecided).next().is_some() {
-            let undecided = Listed::first(5, with(Outcome::Undecided).map(|result| &result.filter));
+        } else if with(FilterOutcome::Undecided).next().is_some() {
+            let undecided = Listed::first(5, with(FilterOutcome::Undecided).map(|result| &result.filter));
             Explanation::by(claim, Seen::Filtered, format!("it depends on {undecided}"))
-        } else if with(Outcome::Passes).next().is_some() {
+        } else if with(FilterOutcome::Passes).next().is_some() {
             Explanation::by(claim, Seen::Visible, "it passes every filter")
         } else {
             Explanation::by(claim, Seen::Visible, "it is listed, and no filter restricts it")

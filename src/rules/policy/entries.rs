@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use super::Review;
+use super::Context;
 use crate::budget::Budget;
 use crate::model::{FieldType, FilterLists, Path};
 use crate::pattern::{Filter, Language, SyntaxError, Undecided, Universe, is_wildcard};
@@ -32,12 +32,12 @@ pub struct Lists<'a> {
     pub lists: &'a FilterLists,
     /// The types whose resources are compared with the entries. It is empty if the filter is never applied.
     pub applied_to: &'a [ResourceType<'a>],
-    pub review: &'a Review<'a>,
+    pub context: &'a Context<'a>,
 }
 
 /// An entry, and where it stands.
 #[derive(Clone, Copy)]
-struct Entry<'a> {
+struct ListEntry<'a> {
     side: Side,
     index: usize,
     text: &'a str,
@@ -48,7 +48,7 @@ impl Lists<'_> {
         let mut denied_wildcards = Vec::new();
         for (side, texts) in [(Side::Allowed, &self.lists.allowed), (Side::Denied, &self.lists.denied)] {
             for (index, text) in texts.iter().enumerate() {
-                let entry = Entry { side, index, text };
+                let entry = ListEntry { side, index, text };
                 if is_wildcard(text) {
                     let Some(filter) = self.check_wildcard(entry, check) else { continue };
                     denied_wildcards.extend((side == Side::Denied).then_some((text.as_str(), filter)));
@@ -62,7 +62,7 @@ impl Lists<'_> {
     fn report<'c>(
         &self,
         rule: Rule,
-        entry: Entry<'_>,
+        entry: ListEntry<'_>,
         message: impl Display,
         check: &'c mut Check<'_>,
     ) -> Reported<'c> {
@@ -71,7 +71,7 @@ impl Lists<'_> {
     }
 
     /// Reports a wildcard that is broken or misleading, and returns it unless it is broken.
-    fn check_wildcard(&self, entry: Entry<'_>, check: &mut Check<'_>) -> Option<Filter> {
+    fn check_wildcard(&self, entry: ListEntry<'_>, check: &mut Check<'_>) -> Option<Filter> {
         let (text, quoted) = (entry.text, Quoted(entry.text));
         let syntax = text.chars().find(|next| REGEX_SYNTAX.contains(next));
         let cost_per_byte = if syntax.is_some() { REGEX_COST_PER_BYTE } else { 1 };
@@ -103,13 +103,13 @@ impl Lists<'_> {
     }
 
     /// An entry that matches nothing leaks if it is denied, and only shows less if it is allowed.
-    fn check_matches_something(&self, entry: Entry<'_>, check: &mut Check<'_>) {
+    fn check_matches_something(&self, entry: ListEntry<'_>, check: &mut Check<'_>) {
         let (rule, verb) = match entry.side {
             Side::Denied => (Rule::IneffectiveFilter, "hides"),
             Side::Allowed => (Rule::MisleadingPattern, "allows"),
         };
         let quoted = Quoted(entry.text);
-        let source = matches!(self.attribute, Attribute::Field(_)).then(|| self.review.sources.lookup());
+        let source = matches!(self.attribute, Attribute::Field(_)).then(|| self.context.sources.lookup());
         let mut has_numbers = false;
         for resource_type in self.applied_to {
             let cause = match self.attribute {
@@ -186,7 +186,7 @@ impl Lists<'_> {
         values: &Language,
     ) -> Result<bool, Undecided> {
         let matching = Language::filter_entries([wildcard]).map_err(|_| Undecided)?;
-        Ok(self.review.solver.common(universe, &matching, values)?.is_some())
+        Ok(self.context.solver.common(universe, &matching, values)?.is_some())
     }
 
     fn check_overlap(&self, wildcards: &[(&str, Filter)], check: &mut Check<'_>) {
@@ -210,7 +210,7 @@ impl Lists<'_> {
                 );
                 self.report(
                     Rule::ContradictorySetting,
-                    Entry { side: Side::Allowed, index, text },
+                    ListEntry { side: Side::Allowed, index, text },
                     message,
                     check,
                 );

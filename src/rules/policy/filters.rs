@@ -1,6 +1,6 @@
 //! Whether each filter of an entry has an effect on the resources of its type.
 
-use super::Review;
+use super::Context;
 use super::entries::Lists;
 use crate::model::{Path, TypeAccess, Visibility};
 use crate::rules::{Check, Rule};
@@ -12,7 +12,7 @@ pub fn check(
     path: Path<'_>,
     entry: &TypeAccess,
     types: &[ResourceType<'_>],
-    review: &Review<'_>,
+    context: &Context<'_>,
     check: &mut Check<'_>,
 ) {
     let (path, Some(&first)) = (path.field("filters"), types.first()) else { return };
@@ -23,24 +23,26 @@ pub fn check(
         let mut treatments = types.iter().map(|it| it.treatment(attribute));
         let treatment = treatments.find(|it| *it != Treatment::Applied).unwrap_or(Treatment::Applied);
         match test {
-            Test::Lists(lists) if lists.is_empty() => report_empty(path, entry, review, check),
-            _ => check_treatment(path, entry, first, Condition { attribute, test, treatment }, review, check),
+            Test::Lists(lists) if lists.is_empty() => report_empty(path, entry, context, check),
+            _ => {
+                check_treatment(path, entry, first, Condition { attribute, test, treatment }, context, check)
+            }
         }
         if let Test::Lists(lists) = test {
-            let applied_to = if treatment == Treatment::Applied && !review.is_deny() { types } else { &[] };
-            Lists { path, type_name: &entry.name, attribute, lists, applied_to, review }.check(check);
+            let applied_to = if treatment == Treatment::Applied && !context.is_deny() { types } else { &[] };
+            Lists { path, type_name: &entry.name, attribute, lists, applied_to, context }.check(check);
         }
     }
 }
 
-fn report_empty(path: Path<'_>, entry: &TypeAccess, review: &Review<'_>, check: &mut Check<'_>) {
+fn report_empty(path: Path<'_>, entry: &TypeAccess, context: &Context<'_>, check: &mut Check<'_>) {
     if !entry.visibility.is(Visibility::None) {
         let message = format_args!(
             "lists nothing, so it lets all of {} through; list what is allowed or denied, or write visibility: none",
             Quoted(&entry.name)
         );
         let reported = check.report(Rule::IneffectiveFilter, path, message);
-        reported.about(&entry.name).anywhere().severity(review.severity_of_filters());
+        reported.about(&entry.name).anywhere().severity(context.severity_of_filters());
     }
 }
 
@@ -50,7 +52,7 @@ fn check_treatment(
     entry: &TypeAccess,
     resource_type: ResourceType<'_>,
     condition: Condition<'_>,
-    review: &Review<'_>,
+    context: &Context<'_>,
     check: &mut Check<'_>,
 ) {
     let is_custom = matches!(resource_type, ResourceType::Custom(_));
@@ -59,8 +61,8 @@ fn check_treatment(
         // `unfilterable-field` reports a field that the MetricSource does not have.
         Treatment::AppliedToEmptyText if is_custom => return,
         Treatment::AppliedToEmptyText => {
-            let passing = condition.passing(&review.solver).ok().and_then(Result::ok);
-            passing.is_some_and(|passing| review.solver.contains(&passing, "") == Ok(false))
+            let passing = condition.passing(&context.solver).ok().and_then(Result::ok);
+            passing.is_some_and(|passing| context.solver.contains(&passing, "") == Ok(false))
         }
         Treatment::Skipped => false,
         Treatment::HidesAll => true,
@@ -78,14 +80,14 @@ fn check_treatment(
     };
     let (rule, effect) =
         if hides_all { (Rule::UnenforcedSetting, "all") } else { (Rule::IneffectiveFilter, "none") };
-    if hides_all && review.is_deny() {
+    if hides_all && context.is_deny() {
         return;
     }
     let message = format_args!(
         "ClusterPulse keeps no {lacking} for {}, so this filter hides {effect} of them; {advice}",
         Quoted(&entry.name)
     );
-    let source = (is_custom && !hides_all).then(|| review.sources.lookup());
+    let source = (is_custom && !hides_all).then(|| context.sources.lookup());
     let reported = check.report(rule, path, message).about(&entry.name);
-    reported.severity(review.severity_of_filters()).resting_on(source);
+    reported.severity(context.severity_of_filters()).resting_on(source);
 }

@@ -13,7 +13,7 @@ mod sources;
 mod types;
 mod updates;
 
-use self::sources::Sources;
+use self::sources::MetricSources;
 use self::updates::Update;
 use super::{Check, Comparison, Fault, Judged, Rule, Severity, Write, access_ban};
 use crate::budget::Budget;
@@ -28,20 +28,23 @@ const DEFAULT: Path<'static> = PolicySpec::CLUSTERS_PATH.field("default");
 const RULES: Path<'static> = PolicySpec::CLUSTERS_PATH.field("rules");
 
 /// What the rules on the parts of one policy share.
-struct Review<'a> {
+struct Context<'a> {
     policy: &'a Policy,
-    sources: Sources<'a>,
+    sources: MetricSources<'a>,
     /// It has a budget of its own. A question that it cannot answer becomes a fault of the rule that asked, so
     /// that an update can still keep or remove that fault.
     solver: Solver<'a>,
 }
 
-impl Review<'_> {
-    fn run(policy: &Policy, check: &mut Check<'_>, parts: &[fn(&Review<'_>, &mut Check<'_>)]) {
+impl Context<'_> {
+    fn run(policy: &Policy, check: &mut Check<'_>, parts: &[fn(&Context<'_>, &mut Check<'_>)]) {
         check.budget.aside(Budget::REVIEW, |budget| {
-            let review =
-                Review { policy, sources: Sources::of(policy, check.catalog), solver: Solver::new(budget) };
-            parts.iter().for_each(|part| part(&review, check));
+            let context = Context {
+                policy,
+                sources: MetricSources::of(policy, check.catalog),
+                solver: Solver::new(budget),
+            };
+            parts.iter().for_each(|part| part(&context, check));
         });
     }
 
@@ -73,12 +76,12 @@ impl Judged for PolicySpec {
         check.require_known(Rule::InvalidValue, DEFAULT, "default", spec.cluster_default());
         defaults::rewrites(spec).for_each(|rewrite| report_rewrite(&rewrite, check));
         check_effect(spec, check);
-        Review::run(policy, check, &[selectors::check, types::check, overridden::check]);
+        Context::run(policy, check, &[selectors::check, types::check, overridden::check]);
         conflicts::check(policy, check);
     }
 
     fn check_as_dependent(policy: &Policy, check: &mut Check<'_>) {
-        Review::run(policy, check, &[types::check]);
+        Context::run(policy, check, &[types::check]);
         access_ban::check_stored(policy, check);
     }
 

@@ -1,18 +1,18 @@
 //! A restriction that does not apply, because another rule of the same policy decides in its place and shows more.
 
-use super::{RULES, Review, shows_more};
+use super::{Context, RULES, shows_more};
 use crate::model::{BuiltInType, ClusterRule, Effect, TypeAccess};
 use crate::pattern::Undecided;
 use crate::rules::{Check, Rule};
 use crate::text::Quoted;
 use crate::visibility::{Claim, Region, Regions, Topic};
 
-pub fn check(review: &Review<'_>, check: &mut Check<'_>) {
-    let spec = &review.policy.spec;
+pub fn check(context: &Context<'_>, check: &mut Check<'_>) {
+    let spec = &context.policy.spec;
     if !spec.is(Effect::Allow) || spec.rules().len() < 2 || !check.runs(Rule::IneffectiveFilter) {
         return;
     }
-    let regions = Regions::of(review.policy, &review.solver);
+    let regions = Regions::of(context.policy, &context.solver);
     for (position, rule) in spec.rules().iter().enumerate() {
         let is_applied =
             |entry: &TypeAccess| Topic::of_type(&entry.name) != Topic::BuiltIn(BuiltInType::Pods);
@@ -20,11 +20,11 @@ pub fn check(review: &Review<'_>, check: &mut Check<'_>) {
             rule.resources.types.iter().enumerate().filter(|(_, it)| it.restricts() && is_applied(it))
         {
             let restriction =
-                Claim { policy: review.policy, rule: Some(position), entry: Some((index, entry)) };
+                Claim { policy: context.policy, rule: Some(position), entry: Some((index, entry)) };
             let found = regions
                 .as_ref()
                 .map_err(|_| Undecided)
-                .and_then(|it| overriding(it, rule, restriction, review));
+                .and_then(|it| overriding(it, rule, restriction, context));
             let type_name = Quoted(&entry.name);
             let message = match found {
                 Ok(None) => continue,
@@ -53,9 +53,9 @@ fn overriding(
     regions: &Regions<'_>,
     rule: &ClusterRule,
     restriction: Claim<'_>,
-    review: &Review<'_>,
+    context: &Context<'_>,
 ) -> Result<Option<(usize, String)>, Undecided> {
-    let (solver, clusters) = (&review.solver, rule.selector.clusters());
+    let (solver, clusters) = (&context.solver, rule.selector.clusters());
     let (Some(position), Some((_, entry))) = (restriction.rule, restriction.entry) else { return Ok(None) };
     let is_rival = |other: &usize| *other < position || *other > position && entry.passes_on();
     if !regions.rules_meeting(clusters, solver)?.iter().any(is_rival) {
@@ -68,7 +68,7 @@ fn overriding(
     if !parts.iter().all(is_earlier) {
         parts.retain(|part| !is_earlier(part));
     }
-    let source = review.sources.defining(&entry.name).next();
+    let source = context.sources.defining(&entry.name).next();
     for Region { claim, example, .. } in parts {
         if let Some(claim) = claim
             && let Some(other) = claim.rule.filter(is_rival)

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use super::{RULES, Review};
+use super::{Context, RULES};
 use crate::model::{ClusterSelector, Path};
 use crate::pattern::{Language, Regex, Undecided, Universe, is_wildcard};
 use crate::rules::{Check, Rule, Severity};
@@ -12,11 +12,11 @@ use crate::text::Quoted;
 const PARSE_COST: usize = 50;
 const PARSE_COST_PER_BYTE: usize = 10;
 
-pub fn check(review: &Review<'_>, check: &mut Check<'_>) {
-    let spec = &review.policy.spec;
+pub fn check(context: &Context<'_>, check: &mut Check<'_>) {
+    let spec = &context.policy.spec;
     let selects_every_cluster = LazyCell::new(|| {
         let selected = spec.rules().iter().map(|rule| rule.selector.clusters());
-        review.solver.outside_all(Universe::Subdomain, &Language::everything(), selected) == Ok(None)
+        context.solver.outside_all(Universe::Subdomain, &Language::everything(), selected) == Ok(None)
     });
     for (index, rule) in spec.rules().iter().enumerate() {
         let (rule_path, selector) = (RULES.item(index), &rule.selector);
@@ -29,8 +29,8 @@ pub fn check(review: &Review<'_>, check: &mut Check<'_>) {
             check.report(Rule::InvalidValue, path.field(key), message);
         }
         if !selector.labels.is_empty() {
-            if !(review.is_deny() && *selects_every_cluster) {
-                report_labels(path, selector, review, check);
+            if !(context.is_deny() && *selects_every_cluster) {
+                report_labels(path, selector, context, check);
             }
         } else if selector.names.is_empty() && selector.pattern.is_empty() {
             let message = "has no name, pattern or label, so it never matches; use matchNames or matchPattern \
@@ -38,17 +38,17 @@ pub fn check(review: &Review<'_>, check: &mut Check<'_>) {
             check.report(Rule::EmptyClusterSelector, path, message);
         }
         for (index, name) in selector.names.iter().enumerate() {
-            check_name(path.entry("matchNames", index), name, review, check);
+            check_name(path.entry("matchNames", index), name, context, check);
         }
         if !selector.pattern.is_empty() {
-            check_pattern(path.field("matchPattern"), selector, review, check);
+            check_pattern(path.field("matchPattern"), selector, context, check);
         }
     }
 }
 
-fn report_labels(path: Path<'_>, selector: &ClusterSelector, review: &Review<'_>, check: &mut Check<'_>) {
+fn report_labels(path: Path<'_>, selector: &ClusterSelector, context: &Context<'_>, check: &mut Check<'_>) {
     let (rule, verb) =
-        if review.is_deny() { (Rule::IneffectiveDeny, "block") } else { (Rule::UnenforcedSetting, "open") };
+        if context.is_deny() { (Rule::IneffectiveDeny, "block") } else { (Rule::UnenforcedSetting, "open") };
     let message = format_args!(
         "ClusterPulse 1.0 never looks at a cluster's labels, so they {verb} no cluster; use matchNames or matchPattern instead"
     );
@@ -56,11 +56,11 @@ fn report_labels(path: Path<'_>, selector: &ClusterSelector, review: &Review<'_>
     labels.fold(check.report(rule, path, message), |reported, text| reported.about(text));
 }
 
-fn check_name(path: Path<'_>, name: &str, review: &Review<'_>, check: &mut Check<'_>) {
+fn check_name(path: Path<'_>, name: &str, context: &Context<'_>, check: &mut Check<'_>) {
     if name.trim().is_empty() {
         check.report(Rule::InvalidValue, path, "is empty; give a cluster's name or remove the entry");
     } else if !Universe::Subdomain.contains(name) {
-        let rule = if review.is_deny() { Rule::IneffectiveDeny } else { Rule::MisleadingPattern };
+        let rule = if context.is_deny() { Rule::IneffectiveDeny } else { Rule::MisleadingPattern };
         let advice = if is_wildcard(name) {
             "use matchPattern"
         } else {
@@ -74,7 +74,7 @@ fn check_name(path: Path<'_>, name: &str, review: &Review<'_>, check: &mut Check
     }
 }
 
-fn check_pattern(path: Path<'_>, selector: &ClusterSelector, review: &Review<'_>, check: &mut Check<'_>) {
+fn check_pattern(path: Path<'_>, selector: &ClusterSelector, context: &Context<'_>, check: &mut Check<'_>) {
     let (pattern, limit) = (selector.pattern.as_str(), ClusterSelector::MAX_PATTERN_BYTES);
     if pattern.len() > limit {
         let message =
@@ -107,19 +107,19 @@ fn check_pattern(path: Path<'_>, selector: &ClusterSelector, review: &Review<'_>
         );
         check.report(Rule::MisleadingPattern, path, message).about(pattern);
     }
-    if review.is_deny() {
-        check_blocks_something(path, selector, review, check);
+    if context.is_deny() {
+        check_blocks_something(path, selector, context, check);
     }
 }
 
 fn check_blocks_something(
     path: Path<'_>,
     selector: &ClusterSelector,
-    review: &Review<'_>,
+    context: &Context<'_>,
     check: &mut Check<'_>,
 ) {
     let Ok(clusters) = Language::regex(&selector.pattern) else { return };
-    let (problem, severity) = match review.solver.example(Universe::Subdomain, &clusters) {
+    let (problem, severity) = match context.solver.example(Universe::Subdomain, &clusters) {
         Ok(Some(_)) => return,
         Ok(None) => {
             ("matches no name that a cluster can have, so it blocks nothing; correct it", Severity::Usual)

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use strum::VariantNames;
 
-use super::Review;
+use super::Context;
 use crate::catalog::{Catalog, Table};
 use crate::model::{BuiltInType, Kind, Path, Policy, SourceSpec, TypeAccess, Visibility};
 use crate::rules::{Check, Lookup, Rule, Severity};
@@ -16,13 +16,13 @@ use crate::visibility::AggregationMatch;
 const SOURCE_COST: usize = 10;
 
 /// The MetricSources of one policy's namespace.
-pub struct Sources<'a> {
+pub struct MetricSources<'a> {
     table: Option<&'a Table<SourceSpec>>,
     namespace: &'a str,
     type_names: OnceCell<Dictionary>,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> MetricSources<'a> {
     pub fn of(policy: &'a Policy, catalog: &'a Catalog) -> Self {
         Self {
             table: catalog.metric_sources(),
@@ -56,28 +56,28 @@ impl<'a> Sources<'a> {
 pub fn check<'a>(
     path: Path<'_>,
     entry: &TypeAccess,
-    review: &Review<'a>,
+    context: &Context<'a>,
     check: &mut Check<'_>,
 ) -> Vec<&'a SourceSpec> {
-    if review.sources.table.is_none() {
+    if context.sources.table.is_none() {
         return Vec::new();
     }
-    note_reliance(entry, review, check);
-    let sources = Vec::from_iter(review.sources.defining(&entry.name));
+    note_reliance(entry, context, check);
+    let sources = Vec::from_iter(context.sources.defining(&entry.name));
     if sources.is_empty() {
-        let advice = check.suggest(Rule::UnknownResourceType, review.sources.type_names(), &entry.name);
+        let advice = check.suggest(Rule::UnknownResourceType, context.sources.type_names(), &entry.name);
         let advice = advice.or("create one or remove this entry");
         let message =
             format_args!("no MetricSource in this namespace defines {}{advice}", Quoted(&entry.name));
         let reported =
             check.report(Rule::UnknownResourceType, path.field("type"), message).about(&entry.name);
-        reported.severity(review.severity_of_filters()).resting_on([review.sources.lookup()]);
-    } else if review.solver.spend(cost(entry, &sources)).is_err() {
-        report_cut_short(path, entry, review, check);
+        reported.severity(context.severity_of_filters()).resting_on([context.sources.lookup()]);
+    } else if context.solver.spend(cost(entry, &sources)).is_err() {
+        report_cut_short(path, entry, context, check);
         return Vec::new();
     } else {
-        check_fields(path, entry, &sources, review, check);
-        check_aggregations(path, entry, &sources, review, check);
+        check_fields(path, entry, &sources, context, check);
+        check_aggregations(path, entry, &sources, context, check);
     }
     sources
 }
@@ -98,12 +98,12 @@ fn cost(entry: &TypeAccess, sources: &[&SourceSpec]) -> usize {
 }
 
 /// Returns true if a source can make one of the entry's filters leak.
-fn has_filters_at_risk(entry: &TypeAccess, review: &Review<'_>) -> bool {
-    !review.is_deny() && (entry.filters.namespaces.is_some() || !entry.filters.fields.is_empty())
+fn has_filters_at_risk(entry: &TypeAccess, context: &Context<'_>) -> bool {
+    !context.is_deny() && (entry.filters.namespaces.is_some() || !entry.filters.fields.is_empty())
 }
 
-fn report_cut_short(path: Path<'_>, entry: &TypeAccess, review: &Review<'_>, check: &mut Check<'_>) {
-    let (rule, severity) = match has_filters_at_risk(entry, review) {
+fn report_cut_short(path: Path<'_>, entry: &TypeAccess, context: &Context<'_>, check: &mut Check<'_>) {
+    let (rule, severity) = match has_filters_at_risk(entry, context) {
         true => (Rule::UnfilterableField, Severity::Usual),
         false => (Rule::UnknownAggregation, Severity::Harmless),
     };
@@ -114,8 +114,8 @@ fn report_cut_short(path: Path<'_>, entry: &TypeAccess, review: &Review<'_>, che
     check.report(rule, path.field("type"), message).about(&entry.name).severity(severity);
 }
 
-fn note_reliance(entry: &TypeAccess, review: &Review<'_>, check: &mut Check<'_>) {
-    let is_at_risk = has_filters_at_risk(entry, review);
+fn note_reliance(entry: &TypeAccess, context: &Context<'_>, check: &mut Check<'_>) {
+    let is_at_risk = has_filters_at_risk(entry, context);
     let reliance = [
         (Rule::UnknownResourceType, true),
         (Rule::UnknownAggregation, !entry.aggregations.is_empty()),
@@ -123,8 +123,8 @@ fn note_reliance(entry: &TypeAccess, review: &Review<'_>, check: &mut Check<'_>)
         (Rule::UnfilterableField, is_at_risk && !entry.filters.fields.is_empty()),
         (Rule::IneffectiveFilter, is_at_risk),
     ];
-    for (rule, _) in reliance.into_iter().filter(|(_, applies)| *applies && !review.is_deny()) {
-        check.relies_on(rule, review.sources.lookup());
+    for (rule, _) in reliance.into_iter().filter(|(_, applies)| *applies && !context.is_deny()) {
+        check.relies_on(rule, context.sources.lookup());
     }
 }
 
@@ -132,7 +132,7 @@ fn check_fields(
     path: Path<'_>,
     entry: &TypeAccess,
     sources: &[&SourceSpec],
-    review: &Review<'_>,
+    context: &Context<'_>,
     check: &mut Check<'_>,
 ) {
     let type_name = Quoted(&entry.name);
@@ -160,7 +160,7 @@ fn check_fields(
         // A filter on a field that is only unlisted still works, so losing the field is a new fault.
         let reported =
             if is_missing { reported.about(&entry.name).about(field) } else { reported.about(&entry.name) };
-        reported.severity(review.severity_of_filters()).resting_on([review.sources.lookup()]);
+        reported.severity(context.severity_of_filters()).resting_on([context.sources.lookup()]);
     }
 }
 
@@ -168,7 +168,7 @@ fn check_aggregations(
     path: Path<'_>,
     entry: &TypeAccess,
     sources: &[&SourceSpec],
-    review: &Review<'_>,
+    context: &Context<'_>,
     check: &mut Check<'_>,
 ) {
     let offered = sources.iter().flat_map(|source| source.aggregations());
@@ -190,8 +190,8 @@ fn check_aggregations(
             reported
                 .about(&entry.name)
                 .about(name)
-                .severity(review.severity_of_filters())
-                .resting_on([review.sources.lookup()]);
+                .severity(context.severity_of_filters())
+                .resting_on([context.sources.lookup()]);
         }
     }
     let unfiltered = sources
@@ -200,7 +200,7 @@ fn check_aggregations(
         .flat_map(|source| source.aggregations());
     let shown = unfiltered.filter(|name| AggregationMatch::of(&entry.aggregations, name).passes());
     let is_filtered =
-        !entry.filters.is_empty() && !entry.visibility.is(Visibility::None) && !review.is_deny();
+        !entry.filters.is_empty() && !entry.visibility.is(Visibility::None) && !context.is_deny();
     if is_filtered && shown.clone().next().is_some() {
         let message = format_args!(
             "the MetricSource of {} has filterAggregations: false, so the aggregations {} also count the resources that these \
@@ -209,7 +209,7 @@ fn check_aggregations(
             listed(shown)
         );
         let reported = check.report(Rule::UnfilteredAggregations, path.field("filters"), message);
-        reported.about(&entry.name).resting_on([review.sources.lookup()]);
+        reported.about(&entry.name).resting_on([context.sources.lookup()]);
     }
 }
 

@@ -2,19 +2,19 @@
 
 use foldhash::HashSet;
 
-use super::{RULES, Review, filters, sources};
+use super::{Context, RULES, filters, sources};
 use crate::model::{BuiltInType, Path, Resources, TypeAccess, Visibility};
 use crate::rules::{Check, Rule};
 use crate::text::Quoted;
 use crate::visibility::ResourceType;
 
-pub fn check(review: &Review<'_>, check: &mut Check<'_>) {
-    for (index, rule) in review.policy.spec.rules().iter().enumerate() {
-        check_resources(RULES.item(index).field("resources"), &rule.resources, review, check);
+pub fn check(context: &Context<'_>, check: &mut Check<'_>) {
+    for (index, rule) in context.policy.spec.rules().iter().enumerate() {
+        check_resources(RULES.item(index).field("resources"), &rule.resources, context, check);
     }
 }
 
-fn check_resources(path: Path<'_>, resources: &Resources, review: &Review<'_>, check: &mut Check<'_>) {
+fn check_resources(path: Path<'_>, resources: &Resources, context: &Context<'_>, check: &mut Check<'_>) {
     if resources.legacy.is_some() {
         let message = "is the map of ClusterPulse 0.x, whose filters are not checked; write a list of entries, each with a type";
         check.report(Rule::LegacyResources, path, message);
@@ -24,10 +24,10 @@ fn check_resources(path: Path<'_>, resources: &Resources, review: &Review<'_>, c
         let path = path.item(index);
         check.require_known(Rule::InvalidValue, path.field("visibility"), "visibility", &entry.visibility);
         let built_in = entry.name.parse().ok();
-        check_visibility(path, entry, built_in, review, check);
+        check_visibility(path, entry, built_in, context, check);
         if entry.name.trim().is_empty() {
             check.report(Rule::InvalidValue, path.field("type"), "is empty; name a type");
-            filters::check(path, entry, &[ResourceType::Custom(None)], review, check);
+            filters::check(path, entry, &[ResourceType::Custom(None)], context, check);
             continue;
         }
         if !seen.insert(&entry.name) {
@@ -36,11 +36,11 @@ fn check_resources(path: Path<'_>, resources: &Resources, review: &Review<'_>, c
                 Quoted(&entry.name)
             );
             let reported = check.report(Rule::DuplicateResourceType, path.field("type"), message);
-            reported.about(&entry.name).severity(review.severity_of_filters());
+            reported.about(&entry.name).severity(context.severity_of_filters());
         }
         match built_in {
-            Some(built_in) => check_built_in(path, entry, built_in, review, check),
-            None => check_custom(path, entry, review, check),
+            Some(built_in) => check_built_in(path, entry, built_in, context, check),
+            None => check_custom(path, entry, context, check),
         }
     }
 }
@@ -49,7 +49,7 @@ fn check_visibility(
     path: Path<'_>,
     entry: &TypeAccess,
     built_in: Option<BuiltInType>,
-    review: &Review<'_>,
+    context: &Context<'_>,
     check: &mut Check<'_>,
 ) {
     let restricts_aggregations = built_in.is_none() && !entry.aggregations.is_empty();
@@ -60,11 +60,11 @@ fn check_visibility(
                 Quoted(&entry.name)
             );
             let reported = check.report(Rule::IneffectiveFilter, path.field("visibility"), message);
-            reported.about(&entry.name).anywhere().severity(review.severity_of_filters());
+            reported.about(&entry.name).anywhere().severity(context.severity_of_filters());
             return;
         }
         _ if entry.filters.is_empty() => return,
-        _ if review.is_deny() => {
+        _ if context.is_deny() => {
             "are not used in a Deny, which blocks the whole cluster; put them in an Allow"
         }
         Some(Visibility::All) => {
@@ -82,10 +82,10 @@ fn check_built_in(
     path: Path<'_>,
     entry: &TypeAccess,
     built_in: BuiltInType,
-    review: &Review<'_>,
+    context: &Context<'_>,
     check: &mut Check<'_>,
 ) {
-    filters::check(path, entry, &[ResourceType::BuiltIn(built_in)], review, check);
+    filters::check(path, entry, &[ResourceType::BuiltIn(built_in)], context, check);
     if built_in == BuiltInType::Pods {
         let message = "ClusterPulse 1.0 has no list of pods and never applies this entry; remove it, or collect pods with a \
                        MetricSource and list that type";
@@ -97,14 +97,14 @@ fn check_built_in(
     }
 }
 
-fn check_custom(path: Path<'_>, entry: &TypeAccess, review: &Review<'_>, check: &mut Check<'_>) {
+fn check_custom(path: Path<'_>, entry: &TypeAccess, context: &Context<'_>, check: &mut Check<'_>) {
     let mut types = Vec::from_iter(
-        sources::check(path, entry, review, check).into_iter().map(Some).map(ResourceType::Custom),
+        sources::check(path, entry, context, check).into_iter().map(Some).map(ResourceType::Custom),
     );
     if types.is_empty() {
         types.push(ResourceType::Custom(None));
     }
-    filters::check(path, entry, &types, review, check);
+    filters::check(path, entry, &types, context, check);
     if !entry.aggregations.include.is_empty() && !entry.aggregations.exclude.is_empty() {
         let message = "has both include and exclude; ClusterPulse applies both, although its guide says that include wins; keep one of the two";
         check.report(Rule::ContradictorySetting, path.field("aggregations"), message).about(&entry.name);

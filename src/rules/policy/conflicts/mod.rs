@@ -5,14 +5,14 @@
 
 mod pair;
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::ops::{ControlFlow, RangeInclusive};
 
 use foldhash::HashSet;
 
-use self::pair::Pair;
+use self::pair::PolicyPair;
 use super::identity::IDENTITY;
-use super::sources::Sources;
+use super::sources::MetricSources;
 use crate::budget::Budget;
 use crate::catalog::Table;
 use crate::model::{ClusterDefault, Effect, Kind, Moment, Policy, PolicySpec, Principal};
@@ -22,8 +22,8 @@ use crate::text::Quoted;
 
 /// The search stops after this many conflicts, because one policy for a large group may meet every other.
 const REPORTED: usize = 10;
-/// If the subjects have more policies than this, the index by cluster is tried as well.
-const FEW_CANDIDATES: usize = 32;
+/// If the subjects have more policies than this, the other indexes are tried as well.
+const FEW_CANDIDATES: usize = 16;
 /// The steps that it takes to find one policy in an index, and to look up one subject.
 const CANDIDATE_COST: usize = 30;
 const SUBJECT_COST: usize = 10;
@@ -46,13 +46,13 @@ pub fn check(policy: &Policy, check: &mut Check<'_>) {
     let clusters = policy.spec.clusters();
     let by_default = policy.spec.cluster_default().is(ClusterDefault::Allow).then(Language::everything);
     check.budget.aside(Budget::REVIEW, |budget| {
-        let mut search = Search {
+        let mut search = ConflictSearch {
             policy,
             clusters: &clusters,
             subjects: OnceCell::new(),
             life,
             now: check.now,
-            sources: Sources::of(policy, check.catalog),
+            sources: MetricSources::of(policy, check.catalog),
             solver: Solver::new(budget),
             seen: HashSet::default(),
             found: Vec::new(),
@@ -71,13 +71,15 @@ pub fn check(policy: &Policy, check: &mut Check<'_>) {
     });
 }
 
-struct Search<'a> {
+type Candidates<'a> = Box<dyn Iterator<Item = &'a Policy> + 'a>;
+
+struct ConflictSearch<'a> {
     policy: &'a Policy,
     clusters: &'a Language,
     subjects: OnceCell<HashSet<Principal>>,
     life: (Moment, Moment),
     now: Moment,
-    sources: Sources<'a>,
+    sources: MetricSources<'a>,
     solver: Solver<'a>,
     /// The policies that were already compared.
     seen: HashSet<&'a str>,
@@ -85,37 +87,50 @@ struct Search<'a> {
     is_cut_short: bool,
 }
 
-impl<'a> Search<'a> {
+impl<'a> ConflictSearch<'a> {
     /// `reach` holds every cluster that the policy has a say on.
     fn run(&mut self, policies: &'a Table<PolicySpec>, reach: &'a Language) -> ControlFlow<()> {
         let (spec, namespace) = (&self.policy.spec, self.policy.metadata.namespace.as_str());
         let priority = spec.identity.priority;
         let (at_least, at_most) = (priority..=i64::MAX, i64::MIN..=priority);
-        // Priorities that cannot conflict are never read. So with the Denies on top, Allows and Denies are not compared.
-        let ranges = match spec.is(Effect::Deny) {
-            true => vec![(Effect::Allow, at_least.clone())],
-            false if spec.affects_lower_policies() => {
-                vec![(Effect::Deny, at_most.clone()), (Effect::Allow, at_most)]
-            }
-            false => vec![(Effect::Deny, at_most), (Effect::Allow, priority..=priority)],
+        // Priorities that cannot conflict are never read. So with the Denies on top, no Allow is compared with a Deny.
+        let naming = |effect, priorities: RangeInclusive<i64>| {
+            spec.principals().flat_map(move |shared| {
+                policies.naming_within(namespace, effect, &shared, priorities.clone())
+            })
         };
-        let mut by_subject = spec.principals().flat_map(|shared| {
-            let in_range = |(effect, priorities): &(_, RangeInclusive<_>)| {
-                policies.naming_within(namespace, *effect, &shared, priorities.clone())
-            };
-            Vec::from_iter(ranges.iter().map(in_range)).into_iter().flatten()
-        });
-        let mut visit = |other| self.visit(other);
-
-        by_subject.by_ref().take(FEW_CANDIDATES).try_for_each(&mut visit)?;
-        if let Some(next) = by_subject.next() {
-            visit(next)?;
-            // Either index leads to every conflict, so the search can stop at the end of the shorter one.
-            by_subject.zip(policies.selecting(reach)).flat_map(<[_; 2]>::from).try_for_each(&mut visit)?;
+        let by_cluster = || -> Candidates<'a> { Box::new(policies.selecting(reach)) };
+        let by_entries = || -> Candidates<'a> { Box::new(policies.showing_otherwise(spec)) };
+        if spec.is(Effect::Deny) {
+            return self.visit_shortest(naming(Effect::Allow, at_least), &[&by_cluster]);
         }
-        if spec.is(Effect::Allow) && spec.rules().iter().any(|rule| !rule.resources.types.is_empty()) {
-            let above = |shared: Principal| policies.overriding(namespace, &shared, at_least.clone());
-            spec.principals().flat_map(above).try_for_each(visit)?;
+        self.visit_shortest(naming(Effect::Deny, at_most.clone()), &[&by_cluster])?;
+        let undone = if spec.affects_lower_policies() { at_most } else { priority..=priority };
+        self.visit_shortest(naming(Effect::Allow, undone), &[&by_cluster, &by_entries])?;
+        if spec.rules().iter().all(|rule| rule.resources.types.is_empty()) {
+            return ControlFlow::Continue(());
+        }
+        // `default: allow` reaches clusters that its policy does not select, so the index by cluster is of no use here.
+        let above =
+            spec.principals().flat_map(|shared| policies.overriding(namespace, &shared, at_least.clone()));
+        self.visit_shortest(above, &[&by_entries])
+    }
+
+    /// Every conflict that `by_subject` leads to is also in each of the `other_indexes`. So they are read in turns,
+    /// and the search ends with the shortest of them.
+    fn visit_shortest(
+        &mut self,
+        mut by_subject: impl Iterator<Item = &'a Policy>,
+        other_indexes: &[&dyn Fn() -> Candidates<'a>],
+    ) -> ControlFlow<()> {
+        by_subject.by_ref().take(FEW_CANDIDATES).try_for_each(|other| self.visit(other))?;
+        let mut others = LazyCell::new(|| Vec::from_iter(other_indexes.iter().map(|open| open())));
+        for other in by_subject {
+            self.visit(other)?;
+            for candidates in others.iter_mut() {
+                let Some(other) = candidates.next() else { return ControlFlow::Continue(()) };
+                self.visit(other)?;
+            }
         }
         ControlFlow::Continue(())
     }
@@ -131,7 +146,7 @@ impl<'a> Search<'a> {
 
     fn conflict_with(&mut self, other: &'a Policy) -> Result<Option<String>, Undecided> {
         self.solver.spend(CANDIDATE_COST + other.spec.rules().len())?;
-        let pair = Pair {
+        let pair = PolicyPair {
             own: self.policy,
             own_clusters: self.clusters,
             other,

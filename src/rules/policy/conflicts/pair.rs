@@ -6,16 +6,16 @@ use strum::VariantNames;
 use crate::model::{BuiltInType, ClusterDefault, Effect, Policy, TypeAccess};
 use crate::pattern::{Language, Solver, Undecided, Universe};
 use crate::rules::policy::shows_more;
-use crate::rules::policy::sources::Sources;
+use crate::rules::policy::sources::MetricSources;
 use crate::text::Quoted;
 use crate::visibility::{Claim, Regions, Shown, Topic};
 
 /// The policy under review, and a stored one.
-pub struct Pair<'a> {
+pub struct PolicyPair<'a> {
     pub own: &'a Policy,
     pub own_clusters: &'a Language,
     pub other: &'a Policy,
-    pub sources: &'a Sources<'a>,
+    pub sources: &'a MetricSources<'a>,
     pub solver: &'a Solver<'a>,
 }
 
@@ -34,7 +34,7 @@ fn entries(policy: &Policy) -> impl Iterator<Item = &TypeAccess> {
     policy.spec.rules().iter().flat_map(|rule| &rule.resources.types)
 }
 
-impl Pair<'_> {
+impl PolicyPair<'_> {
     /// A quick test that rules out most pairs. If it returns false, there is no conflict.
     pub fn may_conflict(&self) -> bool {
         let is_above = |high: &Policy, low: &Policy| {
@@ -67,12 +67,28 @@ impl Pair<'_> {
     }
 
     fn allow_over_deny(&self, allow: &Policy, deny: &Policy) -> Conflict {
-        let shared =
-            self.solver.common(Universe::Subdomain, self.own_clusters, &self.other.spec.clusters())?;
+        let shared = self.shared_cluster()?;
         let outcome = if priority(allow) == priority(deny) { "either may win" } else { "the Allow wins" };
         Ok(shared.map(|cluster| {
             format!("on the cluster {} {outcome}; give the Deny the higher priority", Quoted(&cluster))
         }))
+    }
+
+    fn shared_cluster(&self) -> Result<Option<String>, Undecided> {
+        let other_clusters = self.other.spec.clusters();
+        // Matching a few names is far cheaper than searching two automata.
+        for (policy, clusters) in [(self.own, &other_clusters), (self.other, self.own_clusters)] {
+            let selectors = policy.spec.rules().iter().map(|rule| &rule.selector);
+            if selectors.clone().all(|selector| selector.pattern.is_empty()) {
+                for name in selectors.flat_map(|selector| &selector.names) {
+                    if self.solver.contains(clusters, name)? && Universe::Subdomain.contains(name) {
+                        return Ok(Some(name.to_string()));
+                    }
+                }
+                return Ok(None);
+            }
+        }
+        self.solver.common(Universe::Subdomain, self.own_clusters, &other_clusters)
     }
 
     /// `high` has at least the priority of `low`.

@@ -13,10 +13,10 @@ use foldhash::{HashMap, HashSet};
 use strum::VariantNames;
 
 use self::loading::{has_broken_filter, may_not_load};
-use self::place::Place;
+use self::place::FaultPlace;
 use super::identity::SUBJECTS;
 use super::shows_more;
-use super::sources::Sources;
+use super::sources::MetricSources;
 use crate::model::{BuiltInType, ClusterRule, Effect, FieldPath, Policy, PolicySpec};
 use crate::pattern::{Solver, Undecided, Universe};
 use crate::rules::{Comparison, Fault, FaultKey, Rule};
@@ -31,7 +31,7 @@ pub struct Update<'a> {
     comparison: Comparison<'a, PolicySpec>,
     solver: Solver<'a>,
     /// The positions of the stored rules that have each fault.
-    stored: HashMap<Origin, HashSet<usize>>,
+    stored: HashMap<Precedent, HashSet<usize>>,
     gains_subjects: bool,
     /// Whether the new policy applies to someone at a time or a priority at which the stored one did not.
     reaches_further: bool,
@@ -40,12 +40,12 @@ pub struct Update<'a> {
     /// Those of the stored policy, and those of the new one.
     regions: OnceCell<Result<[Regions<'a>; 2], Undecided>>,
     /// Whether anything is gained at a place. Many faults can share one.
-    gains: HashMap<Place, bool>,
+    gains: HashMap<FaultPlace, bool>,
 }
 
 /// What a fault of the new policy can be traced back to.
 #[derive(PartialEq, Eq, Hash)]
-enum Origin {
+enum Precedent {
     Same(FaultKey),
     /// Any fault in an entry for this type. Removing a filter's last faulty value leaves a filter that lists nothing.
     InEntry(Text),
@@ -58,18 +58,18 @@ impl<'a> Update<'a> {
         let (old, new) = (comparison.old, comparison.new);
         let mut stored = HashMap::<_, HashSet<_>>::default();
         for mut fault in faults {
-            let place = Place::of(&fault);
+            let place = FaultPlace::of(&fault);
             let Some(rule) = place.rule() else { continue };
-            let mut add = |origin| stored.entry(origin).or_default().insert(rule);
-            add(Origin::Same(fault.key()));
+            let mut add = |precedent| stored.entry(precedent).or_default().insert(rule);
+            add(Precedent::Same(fault.key()));
             if fault.rule == Rule::UnfilterableField {
                 // A field that was missing altogether excuses one that is only not listed as filterable.
                 fault.about.truncate(1);
-                add(Origin::Same(fault.key()));
+                add(Precedent::Same(fault.key()));
             }
             match (place, place.entry(old)) {
-                (Place::Selector(_), _) => add(Origin::InSelector),
-                (_, Some(entry)) => add(Origin::InEntry(entry.name.clone())),
+                (FaultPlace::Selector(_), _) => add(Precedent::InSelector),
+                (_, Some(entry)) => add(Precedent::InEntry(entry.name.clone())),
                 _ => false,
             };
         }
@@ -107,27 +107,44 @@ impl<'a> Update<'a> {
         let shows_nothing = !new.is(Effect::Allow)
             || new.remaining_life(self.comparison.now).is_none()
             || new.identity.subjects.count() == 0;
-        let place = Place::of(fault);
-        let is_emptied = fault.rule == Rule::EmptyClusterSelector
-            || fault.rule == Rule::IneffectiveDeny && new.rules().is_empty();
+        let place = FaultPlace::of(fault);
         match place {
-            _ if is_emptied && self.stored.contains_key(&Origin::InSelector) => true,
+            _ if self.is_left_by_removal(fault, place) => true,
             _ if !shows_nothing && self.reaches_further => false,
-            Place::Policy | Place::Selector(_) => was_stored,
-            _ if shows_nothing => self.origins(fault, place).next().is_some(),
+            FaultPlace::Policy | FaultPlace::Selector(_) => was_stored,
+            _ if shows_nothing => self.precedents(fault, place).next().is_some(),
             _ => self.gains_nothing(fault, place) == Ok(true),
         }
     }
 
-    /// The stored rules that had the fault.
-    fn origins(&self, fault: &Fault, place: Place) -> impl Iterator<Item = &HashSet<usize>> + Clone {
-        // The faults of a filter that lists nothing are the only ones whose path is no part of their key.
-        let entry = place.entry(self.comparison.new).filter(|_| fault.is_anywhere);
-        let emptied = entry.and_then(|entry| self.stored.get(&Origin::InEntry(entry.name.clone())));
-        self.stored.get(&Origin::Same(fault.key())).into_iter().chain(emptied)
+    /// Returns true if `fault` is only what remains when a faulty name, or the last name of an Allow, is removed.
+    fn is_left_by_removal(&self, fault: &Fault, place: FaultPlace) -> bool {
+        let (old, new) = (&self.comparison.old.spec, &self.comparison.new.spec);
+        let had_faulty_selector = self.stored.contains_key(&Precedent::InSelector);
+        let was_there = |position: usize| {
+            old.rules()
+                .get(position)
+                .zip(new.rules().get(position))
+                .is_some_and(|(old, new)| old.resources == new.resources)
+        };
+        match fault.rule {
+            Rule::IneffectiveDeny => new.rules().is_empty() && had_faulty_selector,
+            Rule::EmptyClusterSelector => {
+                (had_faulty_selector || new.is(Effect::Allow)) && place.rule().is_some_and(was_there)
+            }
+            _ => false,
+        }
     }
 
-    fn gains_nothing(&mut self, fault: &Fault, place: Place) -> Result<bool, Undecided> {
+    /// The stored rules that had the fault.
+    fn precedents(&self, fault: &Fault, place: FaultPlace) -> impl Iterator<Item = &HashSet<usize>> + Clone {
+        // The faults of a filter that lists nothing are the only ones whose path is no part of their key.
+        let entry = place.entry(self.comparison.new).filter(|_| fault.is_anywhere);
+        let emptied = entry.and_then(|entry| self.stored.get(&Precedent::InEntry(entry.name.clone())));
+        self.stored.get(&Precedent::Same(fault.key())).into_iter().chain(emptied)
+    }
+
+    fn gains_nothing(&mut self, fault: &Fault, place: FaultPlace) -> Result<bool, Undecided> {
         let Some(rule) = place.rule().and_then(|position| self.comparison.new.spec.rules().get(position))
         else {
             return Ok(false);
@@ -147,24 +164,26 @@ impl<'a> Update<'a> {
     fn was_on_all_clusters(
         &self,
         fault: &Fault,
-        place: Place,
+        place: FaultPlace,
         rule: &ClusterRule,
     ) -> Result<bool, Undecided> {
         let (Comparison { old, new, .. }, [old_regions, _]) = (self.comparison, self.regions()?);
-        let (clusters, mut origins) = (rule.selector.clusters(), self.origins(fault, place));
+        let (clusters, mut precedents) = (rule.selector.clusters(), self.precedents(fault, place));
         // Narrowing a rule can leave it with only those clusters on which earlier rules have always decided.
         let was_written = |stored: &ClusterRule| {
-            matches!(place, Place::OverriddenEntry(..))
+            matches!(place, FaultPlace::OverriddenEntry(..))
                 && place.entry(new).is_some_and(|it| stored.resources.types.contains(it))
         };
         let mut faulty = Vec::new();
         for position in old_regions.rules_meeting(clusters, &self.solver)? {
             let stored = old.spec.rules().get(position);
             faulty.extend(
-                stored.filter(|it| origins.clone().any(|rules| rules.contains(&position)) || was_written(it)),
+                stored.filter(|it| {
+                    precedents.clone().any(|rules| rules.contains(&position)) || was_written(it)
+                }),
             );
         }
-        let had_fault = !faulty.is_empty() || origins.next().is_some();
+        let had_fault = !faulty.is_empty() || precedents.next().is_some();
         let selected = faulty.iter().map(|stored| stored.selector.clusters());
         Ok(faulty.iter().any(|stored| stored.selector == rule.selector)
             || had_fault && self.solver.outside_all(Universe::Subdomain, clusters, selected)?.is_none())
@@ -179,7 +198,7 @@ impl<'a> Update<'a> {
     }
 
     /// Returns true if, on a cluster where `place` matters, the new policy shows something that the stored one hid.
-    fn shows_more_at(&self, place: Place, rule: &ClusterRule) -> Result<bool, Undecided> {
+    fn shows_more_at(&self, place: FaultPlace, rule: &ClusterRule) -> Result<bool, Undecided> {
         if self.has_same_rules_at(place, rule)? {
             return Ok(false);
         }
@@ -195,11 +214,11 @@ impl<'a> Update<'a> {
         for type_name in type_names {
             let (topic, source) = (
                 Topic::of_type(type_name),
-                Sources::of(new, self.comparison.after).defining(type_name).next(),
+                MetricSources::of(new, self.comparison.after).defining(type_name).next(),
             );
             for region in new_regions.within(rule.selector.clusters(), topic, solver)? {
                 let matters =
-                    |position| position == place.rule() || matches!(place, Place::OverriddenEntry(..));
+                    |position| position == place.rule() || matches!(place, FaultPlace::OverriddenEntry(..));
                 let Some(claim) = region.claim.filter(|it| matters(it.rule) && it.shown() != Shown::Nothing)
                 else {
                     continue;
@@ -218,11 +237,11 @@ impl<'a> Update<'a> {
     }
 
     /// Returns true if the rules that can decide at `place` are unchanged. That needs no comparison of patterns.
-    fn has_same_rules_at(&self, place: Place, rule: &ClusterRule) -> Result<bool, Undecided> {
+    fn has_same_rules_at(&self, place: FaultPlace, rule: &ClusterRule) -> Result<bool, Undecided> {
         let [old, new] =
             self.regions()?.each_ref().map(|it| it.rules_meeting(rule.selector.clusters(), &self.solver));
         let (old, mut new) = (old?, new?);
-        let is_overridden = matches!(place, Place::OverriddenEntry(..));
+        let is_overridden = matches!(place, FaultPlace::OverriddenEntry(..));
         new.retain(|position| is_overridden || Some(*position) <= place.rule());
         self.solver.spend(COMPARISON_COST * new.len())?;
         let rules = |policy: &'a Policy, positions: Vec<usize>| {

@@ -5,7 +5,7 @@ use crate::rules::{Fault, Rule};
 
 /// The part of a policy that a fault is in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Place {
+pub enum FaultPlace {
     /// Outside the rules.
     Policy,
     /// In the selector of a rule. Such a fault selects less, and never shows more.
@@ -16,7 +16,7 @@ pub enum Place {
     OverriddenEntry(usize, usize),
 }
 
-impl Place {
+impl FaultPlace {
     pub fn of(fault: &Fault) -> Self {
         let field = |step: &Step, name: &str| matches!(step, Step::Field(field) if field == name);
         match fault.path.steps() {
