@@ -1,4 +1,4 @@
-//! The catalog follows the cluster through whatever happens to it, without a restart.
+//! The catalog stays up to date without a restart, whatever happens to the cluster.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! Past a limit there is a refusal, and everybody else is still served. The benchmark times these.
+//! A request that is over a limit is refused, and other clients are still served. The benchmark times these cases.
 
 use std::io::Read;
 use std::net::TcpStream;

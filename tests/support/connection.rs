@@ -1,5 +1,5 @@
-//! One TLS connection, for what a pooled HTTP client hides or would not send: each handshake, each header,
-//! half a request.
+//! A single TLS connection. It shows each handshake and header, and can send half a request, which a pooled
+//! HTTP client cannot do.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpStream};

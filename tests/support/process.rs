@@ -10,7 +10,7 @@ use std::thread;
 
 use super::{Scratch, wait_for};
 
-/// Runs a shell command if this process ends without dropping it: when killed, or from a `static`.
+/// Runs a shell command if this process ends without dropping the value, because it is killed or the value is a `static`.
 pub(super) struct Janitor(Child);
 
 impl Janitor {
@@ -115,7 +115,7 @@ impl Drop for Process {
     }
 }
 
-/// What a command left behind.
+/// The exit code and output of a command.
 #[derive(Debug)]
 pub struct Finished {
     pub command: String,

@@ -10,12 +10,12 @@ use serde_json::Value;
 use super::tools::without_cluster;
 use super::{Answer, Certificate, Connection, Http, Metrics, Process, Review};
 
-/// The binary, cut off from the developer's own cluster: set `KUBECONFIG` to give it one.
+/// The binary, with no access to the developer's own cluster. Set `KUBECONFIG` to give it a cluster.
 pub fn rolegate_command() -> Command {
     without_cluster(Command::new(env!("CARGO_BIN_EXE_rolegate")))
 }
 
-/// The flags of `rolegate serve`. Unless given, it gets free ports and a certificate from files.
+/// The flags of `rolegate serve`. By default it gets free ports and a certificate from files.
 pub struct RolegateBuilder(Command);
 
 /// A running `rolegate serve`.

@@ -19,11 +19,14 @@ const MESSAGE_BYTES: usize = 960;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 pub enum EventReason {
     /// The object would be denied if it were created now.
-    RuleViolation,
+    #[strum(to_string = "RuleViolation")]
+    Violation,
     /// The object would be admitted with a warning.
-    RuleWarning,
+    #[strum(to_string = "RuleWarning")]
+    Warning,
     /// The rule no longer finds anything in the object.
-    RuleSatisfied,
+    #[strum(to_string = "RuleSatisfied")]
+    Satisfied,
 }
 
 /// What one rule finds in one stored object.
@@ -58,7 +61,7 @@ impl Notice {
             name: object.name.clone(),
             uid: object.uid.clone(),
             rule: shown.rule,
-            reason: if denial.is_some() { EventReason::RuleViolation } else { EventReason::RuleWarning },
+            reason: if denial.is_some() { EventReason::Violation } else { EventReason::Warning },
             message,
         })
     }
@@ -66,11 +69,11 @@ impl Notice {
     /// What the same Event says after the fault is gone. Otherwise it would show the fault for another hour.
     pub fn resolved(self) -> Self {
         let message = format!("[{}] this rule no longer finds a fault in the object", self.rule);
-        Self { reason: EventReason::RuleSatisfied, message, ..self }
+        Self { reason: EventReason::Satisfied, message, ..self }
     }
 
     pub(super) fn is_resolved(&self) -> bool {
-        self.reason == EventReason::RuleSatisfied
+        self.reason == EventReason::Satisfied
     }
 
     /// Every replica arrives at the same name, so they all update one Event.

@@ -83,8 +83,7 @@ mod tests {
     #[test]
     fn renews_an_event_only_while_its_fault_lasts() {
         let (mut queue, start) = (EventQueue::default(), Instant::now());
-        let (warning, denial) =
-            (notice("a", EventReason::RuleWarning), notice("b", EventReason::RuleViolation));
+        let (warning, denial) = (notice("a", EventReason::Warning), notice("b", EventReason::Violation));
         queue.update(vec![warning.clone(), denial.clone()], start);
         assert_eq!(write_all(&mut queue, start), [denial.clone(), warning.clone()]);
 
@@ -101,8 +100,7 @@ mod tests {
     #[test]
     fn an_event_that_fails_waits_longer_each_time_and_holds_up_no_other() {
         let (mut queue, start) = (EventQueue::default(), Instant::now());
-        let (failing, other) =
-            (notice("a", EventReason::RuleViolation), notice("b", EventReason::RuleWarning));
+        let (failing, other) = (notice("a", EventReason::Violation), notice("b", EventReason::Warning));
         queue.update(vec![failing.clone(), other.clone()], start);
         queue.record(&failing, false, start);
         assert_eq!(write_all(&mut queue, start), [other]);
