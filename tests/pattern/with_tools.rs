@@ -20,7 +20,7 @@ regexes := [answer(source, input.texts) | some source in input.patterns]
 filters := [answer(wildcard(entry), input.texts) | some entry in input.patterns]
 "#;
 
-/// Fragments that mostly make no sense where they land.
+/// Pieces of syntax that are put in random places, where most of them are invalid.
 const FRAGMENTS: &str = r"a b é 0 1 7 8 - , : < > = ! P i U _ & ( ( ) ) ) [ [ ] ] ^ $ . | * + ? { } \ \\ (? (?: (?i) (?- (?s-m:
     (?P< (?< (?P<n> (?P= [^ [: :] [:alpha:] [:^word:] [:nope:] {0} {2} {2,} {0,} {1,3} {3,1} {,3} {01} {40} {1000} {1001}
     {99999999999} \Q \E \A \z \Z \b \B \C \d \W \p \P \pL \pX \p{ \p{^ Greek} Lu} \x \x4 \x41 \x{ \x{e9} \x{d800}
@@ -83,7 +83,7 @@ fn filter(entry: &str, texts: &[String]) -> Answer {
     Filter::parse(entry).ok().map(|filter| texts.iter().map(|text| filter.matches(text)).collect())
 }
 
-/// Guards against a generator whose cases nearly all get the same answer.
+/// Fails if nearly all generated cases get the same answer, because such a test would prove little.
 fn assert_mixed(outcomes: impl Iterator<Item = bool>) {
     let (all, yes) = outcomes.fold((0, 0), |(all, yes), outcome| (all + 1, yes + usize::from(outcome)));
     assert!((all / 20..all - all / 20).contains(&yes), "{yes} of {all}");
@@ -155,7 +155,7 @@ fn named_classes_agree_with_go() {
     classes.extend(unicode.split(' ').map(|name| format!(r"\p{{{name}}}")));
     let patterns: Vec<String> =
         classes.iter().flat_map(|class| [class.clone(), format!("(?i){class}")]).collect();
-    // The last two came after Go's version of Unicode.
+    // The last two were added to Unicode after the version that Go uses.
     let beyond_ascii = "µéſǅ\u{345}ισ٣\u{2028}\u{212a}漢\u{e000}😀\u{11f00}\u{378}\u{2ffc}\u{10d50}";
     let texts: Vec<String> = ('\0'..='\x7f').chain(beyond_ascii.chars()).map(String::from).collect();
     assert_mixed(assert_agrees("regexes", &patterns, &texts, regex).into_iter().flatten().flatten());

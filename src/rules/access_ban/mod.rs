@@ -9,7 +9,8 @@ use itertools::Itertools;
 
 pub(crate) use self::config::AccessBan;
 use super::{Check, Lookup, Rule, Write};
-use crate::model::{Effect, FieldPath, Kind, Path, Policy, PolicySpec};
+use crate::catalog::Table;
+use crate::model::{Effect, FieldPath, Kind, Path, Policy, PolicySpec, id};
 use crate::pattern::{Language, Solver};
 use crate::text::{Listed, Quoted};
 use crate::visibility::Topic;
@@ -59,17 +60,11 @@ fn check_ban(
     let has_read_others = Cell::new(false);
     let others = |clusters: &Language| {
         has_read_others.set(true);
-        // `default: allow` shows or hides the built-in types of clusters that the policy does not select.
         let bans_built_in = custom_types().count() < ban.banned().types.len();
-        let Some(table) = catalog.policies() else { return Vec::new() };
-        let found =
-            table.selecting(clusters).chain(bans_built_in.then(|| table.iter()).into_iter().flatten());
-        let is_other =
-            |other: &&Policy| other.metadata.namespace == namespace && other.name() != policy.name();
-        found
-            .filter(is_other)
-            .filter_map(|other| table.get(&crate::model::id(namespace, other.name())))
-            .collect()
+        catalog
+            .policies()
+            .map(|table| others_near(policy, clusters, bans_built_in, table))
+            .unwrap_or_default()
     };
     let found = match check.now.timestamp() {
         Some(now) => exposure((old, new), others, &sources, ban.banned(), now, solver),
@@ -117,6 +112,21 @@ fn check_ban(
     }
 }
 
+/// The other policies of the namespace that may be about one of `clusters`.
+fn others_near<'a>(
+    policy: &Policy,
+    clusters: &Language,
+    bans_built_in: bool,
+    table: &'a Table<PolicySpec>,
+) -> Vec<&'a Policy> {
+    // `default: allow` shows or hides the built-in types of the clusters that a policy does not select.
+    let by_default = bans_built_in.then(|| table.with_default()).into_iter().flatten();
+    let namespace = &policy.metadata.namespace;
+    let is_other = |other: &&Policy| other.metadata.namespace == namespace && other.name() != policy.name();
+    let near = table.selecting(clusters).chain(by_default).filter(is_other);
+    near.filter_map(|other| table.get(&id(namespace, other.name()))).collect()
+}
+
 /// The message for a banned request that is visible.
 struct Breach<'a> {
     ban: &'a AccessBan,
@@ -131,7 +141,7 @@ impl Display for Breach<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let Gain { target, policy, example, .. } = self.gain;
         if self.is_uncovered {
-            write!(out, "without this Deny as it was, the Allow {} shows {target}", Quoted(policy))?;
+            write!(out, "no longer hides enough, so the Allow {} shows {target}", Quoted(policy))?;
         } else if self.is_own {
             write!(out, "shows {target}")?;
         } else {
@@ -144,6 +154,7 @@ impl Display for Breach<'_> {
         write!(
             out,
             "To fix it, {first_step} a Deny for {subjects} on these clusters, with a priority above the Allows"
-        )
+        )?;
+        example.at.map_or(Ok(()), |_| out.write_str(" and no end date"))
     }
 }
