@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::filter::expression_of;
 use super::leaf::{Leaf, Source};
-use super::prefix::{Opening, Prefixes};
+use super::prefix::{End, Opening, Prefixes};
 use super::{Filter, Regex, SyntaxError, is_wildcard};
 
 /// A set of strings. A [`Solver`](super::Solver) answers questions about it.
@@ -12,7 +12,7 @@ use super::{Filter, Regex, SyntaxError, is_wildcard};
 /// Making one only parses its patterns. Each is compiled when it is first needed, and the result is kept and
 /// shared by all clones and by every language that is made from this one.
 #[derive(Clone, Debug)]
-pub struct Language(Arc<(Prefixes, Node)>);
+pub struct Language(Arc<([Prefixes; 2], Node)>);
 
 #[derive(Debug)]
 pub(super) enum Node {
@@ -45,15 +45,17 @@ impl Operator {
 impl Language {
     /// No string at all.
     pub fn nothing() -> Self {
-        static NOTHING: LazyLock<Language> =
-            LazyLock::new(|| Language::new(Prefixes::of([]), Node::Join(Operator::Union, Vec::new())));
+        static NOTHING: LazyLock<Language> = LazyLock::new(|| {
+            Language::new(End::BOTH.map(|_| Prefixes::none()), Node::Join(Operator::Union, Vec::new()))
+        });
         NOTHING.clone()
     }
 
     /// Every string.
     pub fn everything() -> Self {
-        static EVERYTHING: LazyLock<Language> =
-            LazyLock::new(|| Language::new(Prefixes::any(), Node::Join(Operator::Intersection, Vec::new())));
+        static EVERYTHING: LazyLock<Language> = LazyLock::new(|| {
+            Language::new(End::BOTH.map(|_| Prefixes::any()), Node::Join(Operator::Intersection, Vec::new()))
+        });
         EVERYTHING.clone()
     }
 
@@ -65,15 +67,17 @@ impl Language {
         }
         words.sort_unstable();
         words.dedup();
-        Self::leaf(Prefixes::of(words.iter().map(|word| word.as_bytes())), Source::Literals(words.into()))
+        let ends = End::BOTH.map(|end| Prefixes::of(words.iter().map(|word| end.of(word))));
+        Self::leaf(ends, Source::Literals(words.into()))
     }
 
     /// The strings in which a Go regular expression finds a match.
     pub fn regex(source: &str) -> Result<Self, SyntaxError> {
-        let (regex, opening) = (Regex::parse(source)?, Opening::of(source));
+        let (regex, opening) = (Regex::parse(source)?, Opening::of(source, End::Front));
+        let ends = [opening.prefixes(), Opening::of(source, End::Back).prefixes()];
         let source =
             opening.whole_prefix().map_or(Source::Regex(regex), |prefix| Source::Prefix(prefix.into()));
-        Ok(Self::leaf(opening.prefixes(), source))
+        Ok(Self::leaf(ends, source))
     }
 
     /// The strings that match any entry in the `allowed` or `denied` list of a ClusterPulse filter.
@@ -84,7 +88,7 @@ impl Language {
         for entry in &wildcards {
             let expression = expression_of(entry.as_ref());
             let source = Source::Wildcard(Filter::parse(entry.as_ref())?.into(), Regex::parse(&expression)?);
-            parts.push(Self::leaf(Opening::of(&expression).prefixes(), source));
+            parts.push(Self::leaf(End::BOTH.map(|end| Opening::of(&expression, end).prefixes()), source));
         }
         Ok(Self::union(parts))
     }
@@ -104,7 +108,7 @@ impl Language {
         match (self.node(), self.constant()) {
             (_, Some(value)) => Self::from_constant(!value),
             (Node::Complement(inner), _) => inner.clone(),
-            _ => Self::new(Prefixes::any(), Node::Complement(self.clone())),
+            _ => Self::new(End::BOTH.map(|_| Prefixes::any()), Node::Complement(self.clone())),
         }
     }
 
@@ -113,26 +117,32 @@ impl Language {
         Self::intersection([self.clone(), other.complement()])
     }
 
-    /// Returns false only if the two have no string in common. It looks at literal prefixes alone, and takes
-    /// a few nanoseconds.
+    /// Returns false only if the two have no string in common. It looks only at the literal text at both ends, and
+    /// takes a few nanoseconds.
     pub fn may_meet(&self, other: &Self) -> bool {
-        self.prefixes().may_meet(other.prefixes())
+        End::BOTH.into_iter().all(|end| self.at(end).may_meet(other.at(end)))
     }
 
     pub(super) fn prefixes(&self) -> &Prefixes {
-        &self.0.0
+        self.at(End::Front)
+    }
+
+    /// How its strings start when they are read from `end`.
+    pub(super) fn at(&self, end: End) -> &Prefixes {
+        let [front, back] = &self.0.0;
+        if end == End::Front { front } else { back }
     }
 
     pub(super) fn node(&self) -> &Node {
         &self.0.1
     }
 
-    fn new(prefixes: Prefixes, node: Node) -> Self {
-        Self(Arc::new((prefixes, node)))
+    fn new(ends: [Prefixes; 2], node: Node) -> Self {
+        Self(Arc::new((ends, node)))
     }
 
-    fn leaf(prefixes: Prefixes, source: Source) -> Self {
-        Self::new(prefixes, Node::Leaf(Leaf::new(source)))
+    fn leaf(ends: [Prefixes; 2], source: Source) -> Self {
+        Self::new(ends, Node::Leaf(Leaf::new(source)))
     }
 
     fn from_constant(value: bool) -> Self {
@@ -160,13 +170,15 @@ impl Language {
         if kept.len() <= 1 {
             return kept.pop().unwrap_or_else(|| Self::from_constant(!operator.deciding_value()));
         }
-        let each = kept.iter().map(Self::prefixes);
-        let prefixes = match operator {
-            Operator::Union => Prefixes::of(each.flat_map(Prefixes::iter)),
-            Operator::Intersection => {
-                each.max_by_key(|it| it.precision()).map_or_else(Prefixes::any, Clone::clone)
+        let ends = End::BOTH.map(|end| {
+            let each = kept.iter().map(|part| part.at(end));
+            match operator {
+                Operator::Union => Prefixes::of(each.flat_map(Prefixes::iter)),
+                Operator::Intersection => {
+                    each.max_by_key(|it| it.precision()).map_or_else(Prefixes::any, Clone::clone)
+                }
             }
-        };
-        Self::new(prefixes, Node::Join(operator, kept))
+        });
+        Self::new(ends, Node::Join(operator, kept))
     }
 }

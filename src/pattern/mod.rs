@@ -8,7 +8,7 @@
 //!
 //! ```text
 //! source ─ parser ┬ measure      Go's limits, and what building and matching will cost
-//!                 ├ prefix       the literal text that every match starts with
+//!                 ├ prefix       the literal text that every match starts and ends with
 //!                 └ automaton    the NFA, built on first use ─ determinize ─ dfa
 //! language ─ formula ─ search    several DFAs, walked side by side
 //! ```

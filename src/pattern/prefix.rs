@@ -1,4 +1,6 @@
-//! How the strings of a language must start. Most real patterns differ there, and need no automaton.
+//! How the strings of a language must start and end. Most real patterns differ there, and need no automaton.
+//!
+//! An ending is kept as the prefix of the reversed string, so that one piece of code serves both.
 
 use regex_syntax::hir::Look;
 use smallvec::{SmallVec, smallvec};
@@ -14,6 +16,25 @@ const MAX_COUNT: usize = 8;
 
 type Prefix = SmallVec<[u8; 24]>;
 
+/// One of the two ends of a string.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum End {
+    Front,
+    Back,
+}
+
+impl End {
+    pub const BOTH: [Self; 2] = [Self::Front, Self::Back];
+
+    /// The first bytes of `word` when it is read from this end.
+    pub fn of(self, word: &str) -> Prefix {
+        match self {
+            Self::Front => word.bytes().take(MAX_LEN).collect(),
+            Self::Back => word.bytes().rev().take(MAX_LEN).collect(),
+        }
+    }
+}
+
 /// Every string of the language starts with one of these. With none, the language is empty.
 #[derive(Clone, Debug)]
 pub(super) struct Prefixes(SmallVec<[Prefix; 1]>);
@@ -24,9 +45,15 @@ impl Prefixes {
         Self(smallvec![Prefix::new()])
     }
 
-    pub fn of<'a>(starts: impl IntoIterator<Item = &'a [u8]>) -> Self {
+    /// Says that the language is empty.
+    pub fn none() -> Self {
+        Self(SmallVec::new())
+    }
+
+    pub fn of(starts: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
         let mut prefixes = SmallVec::<[Prefix; 1]>::new();
         for start in starts {
+            let start = start.as_ref();
             if !prefixes.iter().any(|prefix| start.starts_with(prefix)) {
                 prefixes.push(start.iter().copied().take(MAX_LEN).collect());
             }
@@ -60,10 +87,10 @@ fn shared_start(mut left: Prefix, right: Prefix) -> Prefix {
     left
 }
 
-/// What a pattern, or a part of one, starts with.
+/// What a pattern, or a part of one, starts with when it is read from one end.
 #[derive(Default)]
 pub(super) struct Opening {
-    /// Whether it starts with `^`.
+    /// Whether it starts with the anchor of that end, `^` or `$`.
     is_anchored: bool,
     /// The literal text that comes next.
     text: Prefix,
@@ -72,8 +99,8 @@ pub(super) struct Opening {
 }
 
 impl Opening {
-    pub fn of(source: &str) -> Self {
-        parser::parse(source, &mut OpeningReader).unwrap_or_default()
+    pub fn of(source: &str, end: End) -> Self {
+        parser::parse(source, &mut OpeningReader(end)).unwrap_or_default()
     }
 
     pub fn prefixes(&self) -> Prefixes {
@@ -86,14 +113,15 @@ impl Opening {
     }
 }
 
-struct OpeningReader;
+struct OpeningReader(End);
 
 impl Builder for OpeningReader {
     type Node = Opening;
 
     fn atom(&mut self, atom: Atom) -> Result<Opening, SyntaxError> {
+        let anchor = if self.0 == End::Front { Look::Start } else { Look::End };
         Ok(match atom {
-            Atom::Assertion(Look::Start) => {
+            Atom::Assertion(look) if look == anchor => {
                 Opening { is_anchored: true, text: Prefix::new(), is_whole: true }
             }
             Atom::Literal { code: code @ 0..0x80, any_case: false } => {
@@ -111,7 +139,8 @@ impl Builder for OpeningReader {
         Ok(node)
     }
 
-    fn sequence(&mut self, mut first: Opening, second: Opening) -> Result<Opening, SyntaxError> {
+    fn sequence(&mut self, left: Opening, right: Opening) -> Result<Opening, SyntaxError> {
+        let (mut first, second) = if self.0 == End::Front { (left, right) } else { (right, left) };
         let continues =
             first.is_whole && !second.is_anchored && first.text.len() + second.text.len() <= MAX_LEN;
         if continues {

@@ -112,13 +112,25 @@ fn the_cost_does_not_depend_on_what_was_compiled_before() {
 }
 
 #[test]
-fn the_index_finds_exactly_the_languages_that_may_meet() {
-    let patterns = ["^a", "^ab", "^abc$", "^b", "b", "^(ab|ac)"].map(regex);
-    let lists = [entries(&[]), entries(&["ab", "b*"]), entries(&["c"])];
+fn the_index_finds_every_language_that_may_meet() {
+    let patterns = ["^a", "^ab", "^abc$", "^b", "b", "^(ab|ac)", "b$", "(ab|cb)$", "c$"].map(regex);
+    let lists = [entries(&[]), entries(&["ab", "b*"]), entries(&["c"]), entries(&["a*b"])];
     let languages = [&patterns[..], &lists].concat();
     let index = PrefixIndex::from_iter(languages.iter().zip(0..));
     for language in &languages {
-        let expected = languages.iter().positions(|other| other.may_meet(language));
-        assert_eq!(index.meeting(language).copied().sorted().dedup().collect_vec(), expected.collect_vec());
+        let found = index.meeting(language).copied().collect_vec();
+        assert!(languages.iter().positions(|other| other.may_meet(language)).all(|it| found.contains(&it)));
     }
+}
+
+#[test]
+fn the_index_tells_languages_apart_by_either_end() {
+    let of_team = |team| {
+        [regex(&format!("^t{team}-")), regex(&format!("-x{team}$")), entries(&[&format!("t{team}-x{team}")])]
+    };
+    let languages = (0..100).flat_map(of_team).collect_vec();
+    let index = PrefixIndex::from_iter(languages.iter().zip(0..));
+    assert_eq!(index.meeting(&languages[53]).copied().sorted().collect_vec(), [51, 52, 53]);
+    // A pattern for an ending can meet every pattern for a start, but only one of the names.
+    assert_eq!(index.meeting(&languages[52]).count(), 102);
 }
