@@ -127,6 +127,15 @@ fn a_restriction_that_never_applies_is_denied() {
 }
 
 #[test]
+fn many_rules_whose_patterns_all_overlap_are_admitted() {
+    let rule = |number| {
+        format!("^.*-team{number}-.*$ {}", filtering("nodes", &format!("names: {{allowed: [node{number}]}}")))
+    };
+    let rules = Vec::from_iter((0..100).map(rule)).join(";");
+    assert_outcome(&world().create(&with_rules(&rules)), "", "");
+}
+
+#[test]
 fn a_deny_that_misses_what_it_names_is_denied() {
     const MISSES: &str = "deny ineffective-deny";
     let selector = |text: &str| cluster_rule(&format!("selector: {{{text}}}"));

@@ -263,13 +263,16 @@ fn no_admitted_update_shows_through_a_fault_what_the_stored_policy_did_not() {
         let mut shorter = old.clone();
         rules_of(&mut shorter).pop();
         assert_admitted(&shorter);
-        if let [place] = &old_places[..]
-            && let [rule, entry] = place[..]
-        {
+        for place in old_places.iter().filter(|place| place.len() == 2) {
             let mut fixed = old.clone();
-            rules_of(&mut fixed)[rule]["resources"].as_array_mut().unwrap().remove(entry);
-            assert_admitted(&fixed);
-            removed += 1;
+            let rule = &mut rules_of(&mut fixed)[place[0]];
+            let has_view = rule["permissions"]["view"] == true;
+            let entry = rule["resources"].as_array_mut().unwrap().remove(place[1]);
+            // Otherwise the removal may show more through another fault, and that must be refused.
+            if has_view && !fixed.to_string().contains(&format!(r#""type":{}"#, entry["type"])) {
+                assert_admitted(&fixed);
+                removed += 1;
+            }
         }
 
         let new = edited(old.clone(), &mut rng);

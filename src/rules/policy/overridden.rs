@@ -2,7 +2,7 @@
 
 use super::{Context, RULES, shows_more};
 use crate::model::{BuiltInType, ClusterRule, Effect, TypeAccess};
-use crate::pattern::Undecided;
+use crate::pattern::{Undecided, Universe};
 use crate::rules::{Check, Rule};
 use crate::text::Quoted;
 use crate::visibility::{Claim, Region, Regions, Topic};
@@ -57,19 +57,17 @@ fn overriding(
 ) -> Result<Option<(usize, String)>, Undecided> {
     let (solver, clusters) = (&context.solver, rule.selector.clusters());
     let (Some(position), Some((_, entry))) = (restriction.rule, restriction.entry) else { return Ok(None) };
-    let is_rival = |other: &usize| *other < position || *other > position && entry.passes_on();
-    if !regions.rules_meeting(clusters, solver)?.iter().any(is_rival) {
+    let topic = Topic::of_type(&entry.name);
+    // Exceptions before a general restriction are the right layout. So earlier rules count only if they leave nothing.
+    let earlier = regions.claimed_before(position, clusters, topic, solver)?;
+    let is_covered = !earlier.is_empty()
+        && solver.outside_all(Universe::Subdomain, clusters, earlier.into_iter())?.is_none();
+    if !is_covered && !entry.passes_on() {
         return Ok(None);
     }
-    let mut parts = regions.within(clusters, Topic::of_type(&entry.name), solver)?;
-    // Exceptions before a general restriction are the right layout. So earlier rules count only if they leave nothing.
-    let is_earlier =
-        |part: &Region<'_>| part.claim.and_then(|claim| claim.rule).is_some_and(|other| other < position);
-    if !parts.iter().all(is_earlier) {
-        parts.retain(|part| !is_earlier(part));
-    }
+    let is_rival = |other: &usize| if is_covered { *other < position } else { *other > position };
     let source = context.sources.defining(&entry.name).next();
-    for Region { claim, example, .. } in parts {
+    for Region { claim, example, .. } in regions.within(clusters, topic, solver)? {
         if let Some(claim) = claim
             && let Some(other) = claim.rule.filter(is_rival)
             && shows_more(claim, restriction, (&entry.name, source), solver)?
