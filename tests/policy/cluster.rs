@@ -14,7 +14,7 @@ use crate::support::{Finished, eventually, rolegate_command, run, yaml};
 /// The patterns of the stored Allows of each group.
 fn neighbours() -> Vec<(&'static str, String)> {
     let ordinary = (0..300).map(|number| ("ordinary", format!(r"^(dev|test)-{number}-[a-z]+\d*$")));
-    let costly = [("unicode", r"^[\pL\pN-]{1,253}$".to_owned()), ("hostile", "a.{40}b$".to_owned())];
+    let costly = [("unicode", r"^[\pL\pN-]{1,253}$".to_owned()), ("hostile", "a.{40}$".to_owned())];
     ordinary.chain(costly).collect()
 }
 
