@@ -3,7 +3,7 @@
 use crate::cli::layout::{columns, word, words};
 use crate::preview::role::{BindingKind, Holder, Row, ScopeFields, Section, spell_target};
 use crate::rbac::Target;
-use crate::text::Listed;
+use crate::text::{Listed, Text};
 
 /// One long cell would widen its whole column, so further verbs are only counted. The JSON output has them all.
 const SHOWN_VERBS: usize = 20;
@@ -29,12 +29,12 @@ pub fn cells(row: &Row) -> [String; 3] {
         resource = format!("{resource} named {}", word(name));
     }
     let verbs = Listed::first(SHOWN_VERBS, row.verbs.iter().map(|verb| word(verb))).to_string();
-    [resource, verbs, origin(row)]
+    [resource, verbs, origin(&row.entry, row.through.as_ref())]
 }
 
-/// The entry that a row comes from, and the object that the entry brings in.
-pub fn origin(row: &Row) -> String {
-    format!("{} {}", row.entry, words(row.through.as_slice())).trim_end().into()
+/// A role's entry, and the object that the entry brings in.
+pub fn origin(entry: &str, through: Option<&Text>) -> String {
+    format!("{entry} {}", words(through.as_slice())).trim_end().into()
 }
 
 pub fn holder_cells(holder: &Holder) -> [String; 3] {

@@ -19,6 +19,10 @@ impl Folder {
         self
     }
 
+    pub fn path(&self) -> &std::path::Path {
+        self.0.path()
+    }
+
     pub fn write(&self, file: &str, text: &str) {
         self.0.write(file, text);
     }

@@ -54,6 +54,20 @@ fn a_trimmed_copy_keeps_the_text_but_escapes_it() {
 }
 
 #[test]
+fn no_line_of_a_printed_role_starts_with_a_command() {
+    let long = format!("{} ::error::<img> {}", "word ".repeat(15), "word ".repeat(20));
+    for text in ["first\n::error::<img>\n", "::error::<img>\nsecond", &long] {
+        let mut source = role("source", "rules: [{functionResourceRef: ops-shell, verbs: [get]}]");
+        source["metadata"]["annotations"] = json!({"note": text});
+        let folder = platform(&[]).and("source.json", &[source]);
+        let copy = folder.run("role trim source.json --name copy").success();
+        assert_harmless(&copy);
+        assert_eq!(yaml(&copy.stdout)["metadata"]["annotations"]["note"], text);
+        assert_harmless(&folder.run("role migrate source.json").success());
+    }
+}
+
+#[test]
 fn markdown_keeps_it_inside_code_spans_and_cells() {
     let finished = hostile_roles().run("role diff empty hostile.json --output markdown").success();
     assert_harmless(&finished);

@@ -50,6 +50,15 @@ fn lists_generated_cluster_roles_and_user_bindings() {
 }
 
 #[test]
+fn lists_bindings_by_subject_and_place() {
+    let folder =
+        platform(&[role("mixed", MIXED), user_binding("9f86d081", "mixed", "support", &in_namespace("web"))]);
+    let shown = folder.run("role show mixed").success().stdout;
+    let row = Vec::from_iter(shown.lines().last().unwrap().split_whitespace()).join(" ");
+    assert_eq!(row, "group support cluster=prod namespace=web project=shop 9f86d081");
+}
+
+#[test]
 fn can_answers_yes_or_no_in_words_and_status() {
     let folder = platform(&[role("mixed", MIXED)]);
     for (question, answer, code) in [

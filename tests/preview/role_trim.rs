@@ -81,10 +81,63 @@ fn spells_out_a_star_and_merges_what_repeats() {
     );
 
     let said = folder.run("role trim all --name copy --read-only").success().stderr;
-    assert!(
-        said.contains("warning: [read-only-secrets]") && said.contains("note: get on pods/exec"),
-        "{said}"
+    assert!(said.contains("warning: [read-only-secrets]"), "{said}");
+}
+
+#[test]
+fn a_read_only_copy_opens_no_session_unless_asked() {
+    let spec = "rules: [{functionResourceRef: '*', verbs: ['*']}]\n\
+                customRules: [{apiGroups: [''], resources: [pods, pods/attach, nodes/proxy], verbs: [get]}]";
+    let folder = platform(&[role("all", spec)]);
+    assert_eq!(references(&folder, "all --read-only"), ["apps-settings", "apps-workloads"]);
+    let copy = folder.json("role trim all --name copy --read-only");
+    assert_eq!(copy["spec"]["customRules"][0]["resources"], json!(["pods"]));
+
+    let kept = folder.run("role trim all --name copy --read-only --keep-sessions").success();
+    assert!(kept.stdout.contains("ops-shell") && kept.stderr.contains("note: get on pods/exec"), "{kept:?}");
+}
+
+#[test]
+fn drops_what_the_site_bans_and_no_more() {
+    let folder = platform(&[role("developer", DEVELOPER), role("keeper", &selecting("to-keeper"))]);
+    folder.write(
+        "config.yaml",
+        "forbiddenPermissions:
+  - {resources: [pods/exec], roles: [contractor-*], reason: no shells}
+  - {resources: [secrets], verbs: [get, list], roles: [contractor-*], reason: no credentials}",
     );
+    let finished = folder.run("role trim developer --name contractor-dev --config config.yaml").success();
+    let expected = "
+rules:
+  - {functionResourceRef: apps-workloads, module: apps, verbs: ['*']}
+  - {functionResourceRef: apps-settings, verbs: [update]}
+customRules:
+  - {apiGroups: [''], resources: [secrets], verbs: [delete]}
+  - {apiGroups: [''], resources: [pods], verbs: [list, delete]}";
+    assert_eq!(yaml(&finished.stdout)["spec"], yaml(expected));
+    assert!(
+        finished.stderr.contains("no shells") && finished.stderr.contains("no credentials"),
+        "{finished:?}"
+    );
+    assert_eq!(references(&folder, "developer --config config.yaml").len(), 3);
+    folder.assert_refuses(
+        "role trim keeper --name contractor-x --config config.yaml",
+        r#"selects "key-keeper""#,
+    );
+}
+
+#[test]
+fn at_4_5_the_copy_selects_cluster_roles_of_its_own() {
+    let folder = platform(&[role("developer", DEVELOPER)]);
+    folder.write("config.yaml", "acpVersion: '4.5'");
+    let line = "role trim developer --name auditor --read-only --without-resource secrets";
+    let list = folder.json(&format!("{line} --config config.yaml"));
+    assert_eq!(each(&list["items"], "kind"), ["ClusterRole", "RoleTemplate"]);
+    folder.write("new.json", &list.to_string());
+    folder.write("old.yaml", &folder.run(line).success().stdout);
+    folder.run("check new.json --strict --config config.yaml").success();
+    assert_eq!(folder.json("role diff old.yaml new.json")["roles"], json!([]));
+    folder.assert_refuses(&format!("{line} --limited-rules drop"), "acpVersion 4.5");
 }
 
 #[test]

@@ -6,8 +6,9 @@ use std::path::{Path, is_separator};
 use anyhow::{Context, bail};
 
 use crate::catalog::{Catalog, State};
+use crate::cli::sources::Sources;
 use crate::manifests;
-use crate::model::{AnyObject, Kind, RoleTemplate};
+use crate::model::{AnyObject, Kind, ObjectRef, RoleTemplate};
 use crate::text::{Listed, Quoted, Text};
 
 /// The roles that one argument stands for.
@@ -55,6 +56,20 @@ impl Input {
                 }
                 None => {}
             }
+        }
+        Ok(input)
+    }
+
+    /// Like [`Self::read`], but a role that is named in the catalog comes with its manifest too.
+    pub fn read_with_manifests(argument: &str, sources: &Sources) -> anyhow::Result<Self> {
+        let surroundings = sources.load_surroundings()?;
+        let mut input = Self::read(argument, &surroundings.catalog)?;
+        if let Some(role) = input.roles.get_mut(argument).filter(|role| role.json.is_none()) {
+            let wanted = ObjectRef::to(Kind::RoleTemplate, &role.template.metadata);
+            // A later path replaces an earlier one, as it does in the catalog.
+            let in_files = manifests::read(&sources.catalog).complete()?.into_iter();
+            let last = in_files.rev().find(|object| object.object_ref().as_ref() == Some(&wanted));
+            role.json = last.map(|object| object.json);
         }
         Ok(input)
     }

@@ -2,12 +2,16 @@
 
 mod diff;
 mod input;
+mod manifests;
+mod migrate;
+mod question;
 mod show;
 mod trim;
+mod who_can;
 
 use std::process::ExitCode;
 
-/// Show, compare or trim what a RoleTemplate grants
+/// Show, compare, trim or migrate RoleTemplates, or list who holds a permission
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -19,6 +23,8 @@ enum Command {
     Show(show::Args),
     Diff(diff::Args),
     Trim(trim::Args),
+    WhoCan(who_can::Args),
+    Migrate(migrate::Args),
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -26,5 +32,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Command::Show(args) => show::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Trim(args) => trim::run(args),
+        Command::WhoCan(args) => who_can::run(args),
+        Command::Migrate(args) => migrate::run(args),
     }
 }

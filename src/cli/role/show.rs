@@ -2,23 +2,21 @@
 
 use std::process::ExitCode;
 
-use anyhow::ensure;
-
 use super::input::Input;
+use super::question::permission;
 use crate::cli::layout::{ConfigArg, Output, columns, word, words};
 use crate::cli::sections::{HOLDER_HEADER, holder_cells, tables};
 use crate::cli::sources::Sources;
-use crate::preview::role::{self, Can, Resolved, Shown, parse_target};
-use crate::rbac::intended_verb;
-use crate::rbac::{Permission, Target};
-use crate::text::{Quoted, Text};
+use crate::preview::role::{self, Can, Resolved, Shown};
+use crate::text::Text;
 
-/// List a role's effective permissions by scope, each with the entry that it comes from
+/// List what a role grants, which entry each permission comes from, and whom the role is bound to
 #[derive(clap::Args)]
 pub struct Args {
     /// A RoleTemplate's name in the catalog, a file that holds one, or - for standard input
     role: String,
-    /// Answer one question of a VERB and a RESOURCE, such as `get secrets` or `update deployments.apps/scale`; exits with 1 for no
+    /// Ask whether the role grants one thing, such as `get secrets` or `update deployments.apps/scale`. The exit
+    /// status is 1 for no
     #[arg(long, num_args = 2, value_names = ["VERB", "RESOURCE"], action = clap::ArgAction::Set)]
     can: Vec<String>,
     /// Ask about the one object of this name
@@ -49,18 +47,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let can = role::can(&role, &wanted)?;
     args.output.print(&can, can_table)?;
     Ok(ExitCode::from(u8::from(!can.allowed)))
-}
-
-/// A slip in the question must not come back as a reassuring "no".
-fn permission(verb: &str, resource: &str, resource_name: Option<Text>) -> anyhow::Result<Permission> {
-    let meant = intended_verb(verb);
-    ensure!(meant.0.is_none_or(|meant| meant == verb), "{} is not a verb{meant}", Quoted(verb));
-    let mut target = parse_target(resource)?;
-    match &mut target {
-        Target::Resource { name, .. } => *name = resource_name,
-        Target::Url(_) => ensure!(resource_name.is_none(), "a URL takes no --resource-name"),
-    }
-    Ok(Permission { target, verb: verb.into() })
 }
 
 fn shown_table(shown: &Shown) -> String {

@@ -90,9 +90,10 @@ impl States<'_> {
         let Some(latest) = new.as_ref().or(old.as_ref()) else { return Ok(()) };
         let (mut role, may_lose_more) = compare(old.as_ref(), new.as_ref())?;
         // With a whole catalog, an entry that brings in nothing grants nothing, so removing it loses nothing.
-        if may_lose_more && self.is_partial {
+        let lacks_lookups = old.as_ref().is_some_and(|old| require_lookups(old.role, old.catalog).is_err());
+        if may_lose_more && (self.is_partial || lacks_lookups) {
             diff.remarks.push(format!(
-                "RoleTemplate {} may lose more than is listed, because the files do not hold all that it used",
+                "RoleTemplate {} may lose more than is listed, because the catalog lacks objects that it used",
                 Quoted(&pair.old)
             ));
         }

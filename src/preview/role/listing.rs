@@ -12,7 +12,7 @@ use crate::rbac::{Cover, Grant, Permission, Place, Target};
 use crate::text::Text;
 
 /// The cost of each row. It is far above the time that one takes, so that the budget bounds their memory too.
-const ROW_COST: usize = 1000;
+pub(super) const ROW_COST: usize = 1000;
 /// The cost of one more verb in a row.
 const VERB_COST: usize = 20;
 /// The cost of holding one permission until it is put into a row.
@@ -98,7 +98,10 @@ impl<'a> Listing<'a> {
         if !verbs.is_empty() {
             let (entry, through) = (grant.entry.to_string(), grant.through.name().map(Text::from));
             let row = |(target, verbs)| Row { target, verbs, entry: entry.clone(), through: through.clone() };
-            self.scopes.entry(self.scope(grant.place)).or_default().extend(verbs.into_iter().map(row));
+            self.scopes
+                .entry(scope_fields(grant.place, self.level))
+                .or_default()
+                .extend(verbs.into_iter().map(row));
         }
         Ok(())
     }
@@ -110,27 +113,28 @@ impl<'a> Listing<'a> {
         };
         self.scopes.into_iter().map(section).collect()
     }
+}
 
-    fn scope(&self, place: Place) -> ScopeFields {
-        let fields: &[(&'static str, &str)] = match place {
-            Place::Level => &[("level", self.level)],
-            Place::Scope(scope) => &[("scope", scope.as_str())],
-            Place::Binding(binding) => &[
-                ("bindScope", binding.scope.as_str()),
-                ("bindCluster", binding.cluster.as_str()),
-                ("bindNamespacePart", binding.namespace_part.as_str()),
-                ("bindTargetCluster", &binding.target_cluster),
-                ("bindTargetNamespace", &binding.target_namespace),
-                ("bindTargetProject", &binding.target_project),
-                ("constraintScope", &binding.constraint_scope),
-            ],
-        };
-        fields
-            .iter()
-            .filter(|(_, value)| !value.is_empty())
-            .map(|&(field, value)| (field, value.into()))
-            .collect()
-    }
+/// Where a grant at `place` applies, in a role of this `level`.
+pub(super) fn scope_fields(place: Place, level: &str) -> ScopeFields {
+    let fields: &[(&'static str, &str)] = match place {
+        Place::Level => &[("level", level)],
+        Place::Scope(scope) => &[("scope", scope.as_str())],
+        Place::Binding(binding) => &[
+            ("bindScope", binding.scope.as_str()),
+            ("bindCluster", binding.cluster.as_str()),
+            ("bindNamespacePart", binding.namespace_part.as_str()),
+            ("bindTargetCluster", &binding.target_cluster),
+            ("bindTargetNamespace", &binding.target_namespace),
+            ("bindTargetProject", &binding.target_project),
+            ("constraintScope", &binding.constraint_scope),
+        ],
+    };
+    fields
+        .iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|&(field, value)| (field, value.into()))
+        .collect()
 }
 
 fn target_fields<S: Serializer>(target: &Target, serializer: S) -> Result<S::Ok, S::Error> {

@@ -71,24 +71,14 @@ pub fn can(role: &Resolved, wanted: &Permission) -> Result<Can, Unanswerable> {
     let budget = budget();
     let (mut whole, mut named_only) =
         (Listing::new(role.level(), &budget), Listing::new(role.level(), &budget));
-    let asks_about_every_object = matches!(wanted.target, Target::Resource { name: None, .. });
-    // Kubernetes treats a request that names no object as a request for the name "".
-    let mut nameless = wanted.clone();
-    if let Target::Resource { name, .. } = &mut nameless.target {
-        name.get_or_insert_default();
-    }
     for grant in &role.resolution.grants {
-        let verbs = std::slice::from_ref(&wanted.verb);
-        let mut targets = PolicyRule::from(wanted.clone()).targets;
-        let listing = if grant.permissions.allows(&nameless) {
+        let Some(rule) = granted_part(grant.permissions, wanted) else { continue };
+        let listing = if rule.targets.names.is_empty() || names_an_object(wanted) {
             &mut whole
-        } else if asks_about_every_object && allows_some_objects(grant.permissions, wanted) {
-            targets.names.clone_from(&grant.permissions.targets.names);
-            &mut named_only
         } else {
-            continue;
+            &mut named_only
         };
-        listing.add_each(&Grant { permissions: Permissions { targets: &targets, verbs }, ..*grant })?;
+        listing.add_each(&Grant { permissions: (&rule).into(), ..*grant })?;
     }
     let scopes = whole.into_sections();
     Ok(Can {
@@ -97,6 +87,27 @@ pub fn can(role: &Resolved, wanted: &Permission) -> Result<Can, Unanswerable> {
         scopes,
         named_only: named_only.into_sections(),
         unresolved: role.unresolved(),
+    })
+}
+
+pub(super) fn names_an_object(wanted: &Permission) -> bool {
+    matches!(wanted.target, Target::Resource { name: Some(_), .. })
+}
+
+/// The part of `wanted` that `held` allows: all of it, or only some named objects.
+pub(super) fn granted_part(held: Permissions, wanted: &Permission) -> Option<PolicyRule> {
+    // Kubernetes treats a request that names no object as a request for the name "".
+    let mut nameless = wanted.clone();
+    if let Target::Resource { name, .. } = &mut nameless.target {
+        name.get_or_insert_default();
+    }
+    if held.allows(&nameless) {
+        return Some(wanted.clone().into());
+    }
+    (!names_an_object(wanted) && allows_some_objects(held, wanted)).then(|| {
+        let mut part = PolicyRule::from(wanted.clone());
+        part.targets.names.clone_from(&held.targets.names);
+        part
     })
 }
 

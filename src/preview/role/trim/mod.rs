@@ -1,22 +1,50 @@
 //! A smaller copy of a role, to start a custom one from.
 
-mod manifest;
-mod metadata;
 mod rules;
 
-use std::fmt::Display;
-
-pub use self::manifest::RoleManifest;
 use self::rules::Trimmer;
 use super::excess::excess;
-use super::show::allows_some_objects;
-use super::{Resolved, UnknownResource, require_no_typo, spell_target};
+use super::manifest::{Adjustment, RoleManifest};
+use super::metadata::{self, UnreadableMetadata};
+use super::migrate::{MigrateError, MigrateOptions, Migrated, rewrite};
+use super::{Resolved, Section, UnknownResource, require_no_typo, spell_target};
+use crate::model::labels;
 use crate::preview::Unanswerable;
 use crate::rbac::{Permission, Target};
+use crate::rules::PermissionBan;
 use crate::text::{Listed, Quoted, Text};
 
-/// Subresources on which `get` does more than read: over WebSockets it is enough to open a session.
-const SESSIONS: [&str; 4] = ["pods/exec", "pods/attach", "pods/portforward", "nodes/proxy"];
+/// The subresources on which `get` does more than read. Over WebSockets it is enough to open a session.
+const SESSIONS: [&str; 7] = [
+    "pods/exec",
+    "pods/root-exec",
+    "pods/attach",
+    "pods/portforward",
+    "pods/proxy",
+    "services/proxy",
+    "nodes/proxy",
+];
+
+const DISPLAY_NAME: &str = "cpaas.io/display-name";
+
+/// The starts of the label and annotation keys that would not be true of a copy.
+const NOT_COPIED: [&str; 15] = [
+    labels::OFFICIAL,
+    DISPLAY_NAME,
+    "auth.cpaas.io/role.id",
+    "auth.cpaas.io/creator",
+    "cpaas.io/creator",
+    "cpaas.io/operator",
+    "cpaas.io/updated-at",
+    "helm.sh/",
+    "meta.helm.sh/",
+    "app.kubernetes.io/managed-by",
+    "app.kubernetes.io/instance",
+    "kubectl.kubernetes.io/",
+    "argocd.argoproj.io/tracking-id",
+    "helm.toolkit.fluxcd.io/",
+    "kustomize.toolkit.fluxcd.io/name",
+];
 
 /// How to trim.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +55,8 @@ pub struct TrimOptions {
     pub display_name: Option<String>,
     /// Whether to keep only `get`, `list` and `watch`.
     pub read_only: bool,
+    /// Whether a read-only copy keeps `get` on the subresources that open a session, such as `pods/exec`.
+    pub keep_sessions: bool,
     /// FunctionResources to leave out; `*` and `?` are wildcards.
     pub without: Vec<String>,
     /// Resources that the copy must not reach.
@@ -35,6 +65,15 @@ pub struct TrimOptions {
     pub swap_labels: Vec<(Text, Text)>,
     /// The FunctionResources that no custom role may refer to.
     pub forbidden: Vec<Text>,
+    /// What custom roles may not grant.
+    pub forbidden_permissions: Vec<PermissionBan>,
+}
+
+impl TrimOptions {
+    /// The bans that hold for the copy.
+    fn bans(&self) -> impl Iterator<Item = &PermissionBan> {
+        self.forbidden_permissions.iter().filter(|ban| ban.applies_to(&self.name))
+    }
 }
 
 /// The copy, and how it differs from its source.
@@ -43,23 +82,16 @@ pub struct Trimmed {
     /// The copy.
     pub manifest: RoleManifest,
     /// What was dropped or replaced.
-    pub changes: Vec<Change>,
-    /// What it still grants that may come as a surprise.
+    pub adjustments: Vec<Adjustment>,
+    /// What the user should know before applying it.
     pub notes: Vec<String>,
 }
 
-/// One thing that was dropped or replaced.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Change {
-    /// Its field path in the source.
-    pub path: String,
-    /// What was done, and why.
-    pub message: String,
-}
-
-impl Change {
-    fn new(path: impl Display, message: impl Display) -> Self {
-        Self { path: path.to_string(), message: message.to_string() }
+impl Trimmed {
+    /// The copy in the form that ACP 4.5 needs. `source` is the role that it was trimmed from.
+    pub fn migrated(&self, source: &Resolved, options: MigrateOptions) -> Result<Migrated, MigrateError> {
+        let copy = self.manifest.read_back();
+        rewrite(&Resolved::new(&copy, source.level(), source.catalog)?, &self.manifest.metadata, options)
     }
 }
 
@@ -75,8 +107,8 @@ pub enum TrimError {
         "{0} is not a field that rolegate knows, and a copy without it might grant more; remove it first"
     )]
     UnknownField(String),
-    #[error("the source's metadata cannot be read: labels and annotations must be maps of strings")]
-    UnreadableMetadata,
+    #[error(transparent)]
+    UnreadableMetadata(#[from] UnreadableMetadata),
     #[error(
         "--read-only cannot trim an aggregating role: its verbs are in the ClusterRoles that it selects. \
          Label read-only ClusterRoles and select those with --swap-label"
@@ -105,24 +137,31 @@ pub fn trim(source: &Resolved, json: Option<&str>, options: &TrimOptions) -> Res
         return Err(TrimError::UnknownField(unknown.path.to_string()));
     }
     options.without_resources.iter().try_for_each(|target| require_no_typo(source, target))?;
-    let mut changes = Vec::new();
-    let metadata = metadata::copy(source.role, json, options, &mut changes)?;
-    let spec = Trimmer { options, changes: &mut changes }.spec(source)?;
-    let manifest = RoleManifest::new(metadata, spec);
+    let mut adjustments = Vec::new();
+    let mut metadata = metadata::copy(source.role, json, &NOT_COPIED, &mut adjustments)?;
+    metadata.name = options.name.clone();
+    metadata.annotations.extend(options.display_name.clone().map(|name| (DISPLAY_NAME.into(), name)));
+    let trimmer = Trimmer {
+        options,
+        sessions: if options.read_only && !options.keep_sessions { sessions() } else { Vec::new() },
+        bans: options.bans().collect(),
+        adjustments: &mut adjustments,
+    };
+    let manifest = RoleManifest::template(metadata, trimmer.spec(source)?);
 
-    // What follows judges the manifest as it will be read back, not the way in which it was made.
+    // These checks read the finished manifest, so they do not depend on how it was made.
     let copy = manifest.read_back();
     let copy = Resolved::new(&copy, source.level(), source.catalog)?;
     require_within(&copy, source)?;
-    require_out_of_reach(&copy, &options.without_resources)?;
-    let mut notes = if options.read_only { sessions(&copy) } else { Vec::new() };
+    require_out_of_reach(&copy, options)?;
+    let mut notes = if options.read_only { kept_sessions(&copy) } else { Vec::new() };
     notes.extend(never_granted(source, &options.without_resources));
-    Ok(Trimmed { manifest, changes, notes })
+    Ok(Trimmed { manifest, adjustments, notes })
 }
 
 fn require_within(copy: &Resolved, source: &Resolved) -> Result<(), TrimError> {
     let gained = excess(&copy.resolution, &source.resolution)?.sections;
-    let rows = gained.iter().flat_map(|section| &section.permissions);
+    let rows = Section::rows(&gained);
     let described = rows.flat_map(|row| {
         row.verbs.iter().map(|verb| {
             let permission = Permission { target: row.target.clone(), verb: verb.clone() };
@@ -137,9 +176,12 @@ fn require_within(copy: &Resolved, source: &Resolved) -> Result<(), TrimError> {
 }
 
 /// Nothing can be subtracted from a ClusterRole that a selector brings in.
-fn require_out_of_reach(copy: &Resolved, unwanted: &[Target]) -> Result<(), TrimError> {
+fn require_out_of_reach(copy: &Resolved, options: &TrimOptions) -> Result<(), TrimError> {
     for grant in &copy.resolution.grants {
-        if let Some(target) = rules::first_reached(grant.permissions.targets, unwanted) {
+        let banned = || options.bans().find_map(|ban| Some(ban.first_granted(grant.permissions)?.1));
+        if let Some(target) =
+            rules::first_reached(grant.permissions.targets, &options.without_resources).or_else(banned)
+        {
             let (through, target) = (Quoted(grant.through.name().unwrap_or_default()), spell_target(target));
             let cause = format!("{} selects {through}, which grants {}", grant.entry, Quoted(&target));
             return Err(TrimError::StillReaches(cause));
@@ -160,15 +202,14 @@ fn never_granted(source: &Resolved, unwanted: &[Target]) -> impl Iterator<Item =
     })
 }
 
-fn sessions(copy: &Resolved) -> Vec<String> {
-    let is_granted = |resource: &&str| {
-        let wanted = Permission::on("get", "", resource);
-        copy.resolution.grants.iter().any(|grant| allows_some_objects(grant.permissions, &wanted))
+fn sessions() -> Vec<Target> {
+    SESSIONS.into_iter().map(|resource| Permission::on("get", "", resource).target).collect()
+}
+
+fn kept_sessions(copy: &Resolved) -> Vec<String> {
+    let is_granted = |target: &Target| {
+        copy.resolution.grants.iter().any(|grant| rules::reaches(grant.permissions.targets, target))
     };
-    let note = |resource| {
-        format!(
-            "get on {resource} can open a session over WebSockets; drop it with --without-resource {resource}"
-        )
-    };
-    SESSIONS.into_iter().filter(is_granted).map(note).collect()
+    let note = |target| format!("get on {} can open a session over WebSockets", spell_target(&target));
+    sessions().into_iter().filter(is_granted).map(note).collect()
 }
