@@ -1,7 +1,7 @@
 //! Permissions by scope, and the people who hold them, as text.
 
 use crate::cli::layout::{columns, word, words};
-use crate::preview::role::{BindingKind, Holder, Row, ScopeFields, Section, spell_target};
+use crate::preview::role::{BindingKind, Holder, PermissionRow, ScopeFields, Section, spell_target};
 use crate::rbac::Target;
 use crate::text::{Listed, Text};
 
@@ -23,7 +23,7 @@ pub fn scope(scope: &ScopeFields) -> String {
     Vec::from_iter(scope.iter().map(|(field, value)| format!("{field}={}", word(value)))).join(" ")
 }
 
-pub fn cells(row: &Row) -> [String; 3] {
+pub fn cells(row: &PermissionRow) -> [String; 3] {
     let mut resource = word(&spell_target(&row.target)).to_string();
     if let Target::Resource { name: Some(name), .. } = &row.target {
         resource = format!("{resource} named {}", word(name));

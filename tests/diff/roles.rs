@@ -161,4 +161,14 @@ fn each_copy_is_compared_with_its_own_base() {
     assert_eq!(each(&diff["roles"], "file"), ["new/prod/r.yaml", "new/staging/r.yaml"]);
     assert_eq!(rows(&diff["roles"][0]["gained"]), ["pods delete spec.customRules[0]"]);
     assert_eq!(rows(&diff["roles"][1]["lost"]), ["pods get spec.customRules[0]"]);
+
+    let only_prod = trees.and("new/staging/r.yaml", &with("get, delete")).diff();
+    assert_eq!(each(&only_prod["roles"], "file"), ["new/prod/r.yaml"]);
+}
+
+#[test]
+fn a_catalog_that_includes_the_new_files_does_not_hide_what_they_add() {
+    let added = [logs(&["pods"]), user_binding("b", "r", "team", &in_namespace("web"))];
+    let trees = Trees::new(&[logs(&["pods"])], &added);
+    assert_eq!(trees.run("diff old new --catalog . --fail-on-gain").code, Some(1));
 }

@@ -40,6 +40,27 @@ fn roles_cannot_drive_the_terminal() {
 }
 
 #[test]
+fn bindings_and_examples_cannot_drive_the_terminal() {
+    let mut binding = user_binding("b", "plain", "team", "{}");
+    binding["spec"] =
+        json!({"subjects": [{"kind": "User", "name": HOSTILE}], "constraint": [{"project": HOSTILE}]});
+    let mut policy = allow("p", 1, "[]");
+    policy["spec"]["identity"]["subjects"]["groups"] = json!([HOSTILE]);
+    let folder = hostile_roles().and("binding.json", &[binding]).and("policy.json", &[policy]);
+    for output in ["table", "json"] {
+        for line in ["role who-can get pods", "role show plain"] {
+            assert_harmless(
+                &folder.run(&format!("{line} --catalog binding.json --output {output}")).success(),
+            );
+        }
+    }
+    for (file, output) in itertools::iproduct!(["binding.json", "policy.json"], ["table", "json", "markdown"])
+    {
+        assert_harmless(&folder.run(&format!("diff /dev/null {file} --output {output}")).success());
+    }
+}
+
+#[test]
 fn a_trimmed_copy_keeps_the_text_but_escapes_it() {
     let (folder, line) = (hostile_roles(), "role trim hostile.json --name copy");
     let finished = folder.run_with(line, &["--output", "json"]).success();

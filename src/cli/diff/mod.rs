@@ -17,6 +17,7 @@ use super::check::ReadArgs;
 use super::layout::{self, ConfigArg, columns};
 use super::sources::Sources;
 use crate::engine::Config;
+use crate::manifests::Manifest;
 use crate::offline::{Comparison, Surroundings, Trees};
 use crate::preview::diff::{Diff, States, UndecidedChange};
 use crate::text::escaped_json;
@@ -53,11 +54,11 @@ pub struct DiffArgs {
     pub config: ConfigArg,
     /// How to print the answer
     #[arg(long, short, default_value = "table")]
-    output: Output,
+    output: DiffFormat,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Output {
+enum DiffFormat {
     /// For people
     Table,
     /// For programs
@@ -104,26 +105,41 @@ impl DiffArgs {
         let surroundings = Surroundings::from(self.sources.load()?);
         let comparison = Comparison::new(trees, &surroundings, true, &config.settings.default_labels);
         ensure!(comparison.errors.is_empty(), "{}", comparison.errors.iter().join("\n"));
-        let has_copies = comparison.transitions.len() > 1;
+        let copies = [&trees.old, &trees.new]
+            .map(|tree| tree.objects.iter().filter_map(Manifest::object_ref).counts());
+        let has_copies =
+            |object| copies.iter().any(|counts| counts.get(object).is_some_and(|count| *count > 1));
         let states = comparison.transitions.iter().map(|transition| {
             let changed = transition.changed.iter().map(|pair| {
-                let manifest = pair.new.or(pair.old).filter(|_| has_copies);
+                let manifest = pair.new.or(pair.old).filter(|_| has_copies(&pair.object));
                 (pair.object.clone(), manifest.map(|manifest| manifest.file().to_owned()))
             });
+            // If the catalog reads the very file that adds an object, that does not show that it existed before.
+            let mut before = transition.before.clone();
+            for pair in transition.changed.iter().filter(|pair| pair.old.is_none()) {
+                if pair.new.is_some_and(|new| self.is_in_catalog(new)) {
+                    before.remove(pair.object.kind, &pair.object.id);
+                }
+            }
             let level = config.settings.default_level();
-            let mut states = States::new(&transition.before, &transition.after, changed.collect(), level);
+            let mut states = States::new(&before, &transition.after, changed.collect(), level);
             states.is_partial = comparison.is_partial;
             states
         });
         Ok(states.collect())
     }
 
+    fn is_in_catalog(&self, manifest: &Manifest) -> bool {
+        let mut paths = self.sources.catalog.iter().filter_map(|path| path.canonicalize().ok());
+        paths.any(|path| Path::new(manifest.file()).canonicalize().is_ok_and(|file| file.starts_with(path)))
+    }
+
     /// Prints `diff`, or `json` if JSON is asked for, and returns the exit status.
     pub fn print(&self, diff: &Diff, json: &impl Serialize) -> anyhow::Result<ExitCode> {
         layout::print(&match self.output {
-            Output::Json => escaped_json(json)?,
-            Output::Table => text(diff),
-            Output::Markdown => markdown::render(&chapters::conclusion(diff), &chapters::of(diff)),
+            DiffFormat::Json => escaped_json(json)?,
+            DiffFormat::Table => text(diff),
+            DiffFormat::Markdown => markdown::render(&chapters::conclusion(diff), &chapters::of(diff)),
         })?;
         Ok(ExitCode::from(u8::from(self.fail_on_gain && diff.may_gain())))
     }

@@ -18,7 +18,7 @@ use crate::rules::Action;
 use crate::text::{escape_commands, escaped_json};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Output {
+pub enum ManifestFormat {
     Yaml,
     Json,
 }
@@ -54,14 +54,16 @@ impl Printout {
     /// Puts the very text that is to be printed through `check`. Prints it only if nothing is denied.
     pub fn check_and_print(
         self,
-        output: Output,
+        output: ManifestFormat,
         catalog: &Catalog,
         config: &Config,
     ) -> anyhow::Result<ExitCode> {
         let text = match (output, self.manifests.as_slice()) {
-            (Output::Yaml, manifests) => yaml(manifests)?,
-            (Output::Json, [only]) => escaped_json(only)?,
-            (Output::Json, items) => escaped_json(&ManifestList { api_version: "v1", kind: "List", items })?,
+            (ManifestFormat::Yaml, manifests) => yaml(manifests)?,
+            (ManifestFormat::Json, [only]) => escaped_json(only)?,
+            (ManifestFormat::Json, items) => {
+                escaped_json(&ManifestList { api_version: "v1", kind: "List", items })?
+            }
         };
         let reports = offline::judge_text("the result", &text, catalog, config, Timestamp::now())?;
         let lines = |action| {

@@ -6,7 +6,7 @@ use anyhow::{anyhow, ensure};
 use itertools::Itertools;
 
 use super::input::Input;
-use super::manifests::{Output, Printout};
+use super::manifests::{ManifestFormat, Printout};
 use crate::cli::layout::{ConfigArg, word};
 use crate::cli::sections::tables;
 use crate::cli::sources::Sources;
@@ -31,7 +31,7 @@ pub struct Args {
     sources: Sources,
     /// How to print the result
     #[arg(long, short, default_value = "yaml")]
-    output: Output,
+    output: ManifestFormat,
 }
 
 /// The flags that `role migrate` and `role trim` share.

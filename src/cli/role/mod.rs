@@ -15,11 +15,11 @@ use std::process::ExitCode;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: RoleCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum RoleCommand {
     Show(show::Args),
     Diff(diff::Args),
     Trim(trim::Args),
@@ -29,10 +29,10 @@ enum Command {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     match args.command {
-        Command::Show(args) => show::run(args),
-        Command::Diff(args) => diff::run(args),
-        Command::Trim(args) => trim::run(args),
-        Command::WhoCan(args) => who_can::run(args),
-        Command::Migrate(args) => migrate::run(args),
+        RoleCommand::Show(args) => show::run(args),
+        RoleCommand::Diff(args) => diff::run(args),
+        RoleCommand::Trim(args) => trim::run(args),
+        RoleCommand::WhoCan(args) => who_can::run(args),
+        RoleCommand::Migrate(args) => migrate::run(args),
     }
 }

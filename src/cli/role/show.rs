@@ -7,7 +7,7 @@ use super::question::permission;
 use crate::cli::layout::{ConfigArg, Output, columns, word, words};
 use crate::cli::sections::{HOLDER_HEADER, holder_cells, tables};
 use crate::cli::sources::Sources;
-use crate::preview::role::{self, Can, Resolved, Shown};
+use crate::preview::role::{self, Can, Resolved, RoleOverview};
 use crate::text::Text;
 
 /// List what a role grants, which entry each permission comes from, and whom the role is bound to
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::from(u8::from(!can.allowed)))
 }
 
-fn shown_table(shown: &Shown) -> String {
+fn shown_table(shown: &RoleOverview) -> String {
     let mut blocks = vec![format!("RoleTemplate {}, level {}", word(&shown.role), word(&shown.level))];
     blocks.extend(shown.scopes.is_empty().then(|| "It grants nothing.".into()));
     blocks.extend(tables("At", &shown.scopes));

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::ensure;
 
 use super::input::Input;
-use super::manifests::{Output, Printout};
+use super::manifests::{ManifestFormat, Printout};
 use super::migrate::{MigrateFlags, describe};
 use crate::cli::layout::{ConfigArg, pair};
 use crate::cli::sources::Sources;
@@ -54,7 +54,7 @@ pub struct Args {
     sources: Sources,
     /// How to print the copy
     #[arg(long, short, default_value = "yaml")]
-    output: Output,
+    output: ManifestFormat,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {

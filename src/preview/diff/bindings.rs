@@ -17,7 +17,8 @@ use crate::preview::{Unanswerable, budget, require_well_formed, spend};
 const ENTRY_COST: usize = 100;
 
 pub(super) fn compare(states: &States, diff: &mut Diff) {
-    let [mut before, mut after] = [&states.before, &states.after].map(|catalog| Side::new(catalog, states));
+    let [mut before, mut after] =
+        [&states.before, &states.after].map(|catalog| BindingIndex::new(catalog, states));
     for edit in states.edits::<UserBindingSpec>() {
         let found =
             edit.versions().try_for_each(|it| require_well_formed(Kind::UserBinding, it)).and_then(|()| {
@@ -76,7 +77,7 @@ fn record(
 }
 
 /// The UserBindings on one side of the change.
-struct Side<'a> {
+struct BindingIndex<'a> {
     catalog: &'a Catalog,
     default_level: &'a str,
     /// What the bindings of a role give. It is worked out when the role is first asked about.
@@ -102,7 +103,7 @@ struct Form<'a> {
     lists_subjects: bool,
 }
 
-impl<'a> Side<'a> {
+impl<'a> BindingIndex<'a> {
     fn new(catalog: &'a Catalog, states: &'a States) -> Self {
         Self { catalog, default_level: states.default_level, given: HashMap::default(), budget: budget() }
     }

@@ -85,7 +85,7 @@ pub struct RoleDiff {
     pub notes: Vec<String>,
     /// Who holds the role after the change. For a removed role, it is who held it before.
     pub bound_to: Vec<Holder>,
-    /// The changed file, if several copies of an object changed.
+    /// The changed file, if the changed object has several copies.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
 }
@@ -113,7 +113,7 @@ pub struct BindingDiff {
     pub role_kind: Kind,
     /// The role's name.
     pub role: Text,
-    /// The changed file, if several copies of an object changed.
+    /// The changed file, if the changed object has several copies.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
 }
@@ -143,7 +143,7 @@ pub struct VisibilityDiff {
     pub example: String,
     /// The arguments with which `rolegate access` asks about that request.
     pub access_arguments: Vec<String>,
-    /// The changed file, if several copies of an object changed.
+    /// The changed file, if the changed object has several copies.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
 }

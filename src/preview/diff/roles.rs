@@ -22,7 +22,7 @@ pub struct RolePair {
     pub old: Text,
     /// Its name after the change.
     pub new: Text,
-    /// The changed file, if several copies of an object changed.
+    /// The changed file, if the changed object has several copies.
     pub file: Option<String>,
 }
 

@@ -27,12 +27,12 @@ pub struct Section {
     /// Where they apply.
     pub scope: ScopeFields,
     /// By group, resource and name.
-    pub permissions: Vec<Row>,
+    pub permissions: Vec<PermissionRow>,
 }
 
 impl Section {
     /// The rows of all of `sections`.
-    pub fn rows(sections: &[Self]) -> impl Iterator<Item = &Row> + Clone {
+    pub fn rows(sections: &[Self]) -> impl Iterator<Item = &PermissionRow> + Clone {
         sections.iter().flat_map(|section| &section.permissions)
     }
 
@@ -44,7 +44,7 @@ impl Section {
 
 /// What one entry of a role grants on one resource.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Row {
+pub struct PermissionRow {
     /// The resource or URL.
     #[serde(flatten, serialize_with = "target_fields")]
     pub target: Target,
@@ -60,7 +60,7 @@ pub struct Row {
 pub(super) struct Listing<'a> {
     level: &'a str,
     budget: &'a Budget,
-    scopes: BTreeMap<ScopeFields, Vec<Row>>,
+    scopes: BTreeMap<ScopeFields, Vec<PermissionRow>>,
 }
 
 impl<'a> Listing<'a> {
@@ -97,7 +97,12 @@ impl<'a> Listing<'a> {
         spend(self.budget, 0)?;
         if !verbs.is_empty() {
             let (entry, through) = (grant.entry.to_string(), grant.through.name().map(Text::from));
-            let row = |(target, verbs)| Row { target, verbs, entry: entry.clone(), through: through.clone() };
+            let row = |(target, verbs)| PermissionRow {
+                target,
+                verbs,
+                entry: entry.clone(),
+                through: through.clone(),
+            };
             self.scopes
                 .entry(scope_fields(grant.place, self.level))
                 .or_default()
@@ -107,7 +112,7 @@ impl<'a> Listing<'a> {
     }
 
     pub fn into_sections(self) -> Vec<Section> {
-        let section = |(scope, mut permissions): (ScopeFields, Vec<Row>)| {
+        let section = |(scope, mut permissions): (ScopeFields, Vec<PermissionRow>)| {
             permissions.sort_by(|left, right| left.target.cmp(&right.target));
             Section { scope, permissions }
         };

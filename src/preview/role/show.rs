@@ -13,7 +13,7 @@ use crate::text::Text;
 /// A role's effective permissions, and the objects around it.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Shown {
+pub struct RoleOverview {
     /// Its name.
     pub role: Text,
     /// Its level.
@@ -47,7 +47,7 @@ pub struct Can {
 }
 
 /// Lists what `role` grants.
-pub fn show(role: &Resolved) -> Result<Shown, Unanswerable> {
+pub fn show(role: &Resolved) -> Result<RoleOverview, Unanswerable> {
     let budget = budget();
     let mut listing = Listing::new(role.level(), &budget);
     role.resolution.grants.iter().try_for_each(|grant| listing.add_each(grant))?;
@@ -55,7 +55,7 @@ pub fn show(role: &Resolved) -> Result<Shown, Unanswerable> {
     let generated =
         catalog.cluster_roles().into_iter().flat_map(|all| all.labelled(labels::ROLE_RELATIVE, name));
     let bindings = catalog.user_bindings().into_iter().flat_map(|all| all.of_role(name));
-    Ok(Shown {
+    Ok(RoleOverview {
         role: name.into(),
         level: role.level().into(),
         scopes: listing.into_sections(),

@@ -9,7 +9,7 @@ use self::form::{AggregatedForm, cluster_role_name};
 use super::manifest::{Adjustment, RoleManifest, WrittenMetadata};
 use super::metadata::{self, UnreadableMetadata};
 use super::own_label::{OWN_LABEL, own_value};
-use super::{Resolved, Row, Section};
+use super::{PermissionRow, Resolved, Section};
 use crate::model::{AggregationScope, AnyObject};
 use crate::preview::{Unanswerable, budget, spend};
 use crate::rbac::{Entry, Through, selecting_roles};
@@ -120,7 +120,7 @@ pub(super) fn rewrite(
         (widens || !is_limited) && !is_unwanted(scope)
     });
     let (gained, dropped) = form.compare_with(source)?;
-    let is_intended = |row: &Row| {
+    let is_intended = |row: &PermissionRow| {
         widens && form.cluster_roles.iter().any(|it| Some(&it.metadata.name) == row.through.as_ref())
     };
     if let Some(row) = Section::rows(&gained).find(|row| !is_intended(row)) {

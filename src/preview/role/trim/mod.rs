@@ -1,6 +1,7 @@
 //! A smaller copy of a role, to start a custom one from.
 
 mod rules;
+mod touch;
 
 use self::rules::Trimmer;
 use super::excess::excess;
@@ -180,7 +181,7 @@ fn require_out_of_reach(copy: &Resolved, options: &TrimOptions) -> Result<(), Tr
     for grant in &copy.resolution.grants {
         let banned = || options.bans().find_map(|ban| Some(ban.first_granted(grant.permissions)?.1));
         if let Some(target) =
-            rules::first_reached(grant.permissions.targets, &options.without_resources).or_else(banned)
+            touch::first_reached(grant.permissions.targets, &options.without_resources).or_else(banned)
         {
             let (through, target) = (Quoted(grant.through.name().unwrap_or_default()), spell_target(target));
             let cause = format!("{} selects {through}, which grants {}", grant.entry, Quoted(&target));
@@ -192,7 +193,7 @@ fn require_out_of_reach(copy: &Resolved, options: &TrimOptions) -> Result<(), Tr
 
 fn never_granted(source: &Resolved, unwanted: &[Target]) -> impl Iterator<Item = String> {
     let is_granted = |target| {
-        source.resolution.grants.iter().any(|grant| rules::reaches(grant.permissions.targets, target))
+        source.resolution.grants.iter().any(|grant| touch::reaches(grant.permissions.targets, target))
     };
     unwanted.iter().filter(move |target| !is_granted(target)).map(|target| {
         format!(
@@ -208,7 +209,7 @@ fn sessions() -> Vec<Target> {
 
 fn kept_sessions(copy: &Resolved) -> Vec<String> {
     let is_granted = |target: &Target| {
-        copy.resolution.grants.iter().any(|grant| rules::reaches(grant.permissions.targets, target))
+        copy.resolution.grants.iter().any(|grant| touch::reaches(grant.permissions.targets, target))
     };
     let note = |target| format!("get on {} can open a session over WebSockets", spell_target(&target));
     sessions().into_iter().filter(is_granted).map(note).collect()

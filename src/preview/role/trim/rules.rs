@@ -8,18 +8,17 @@ use itertools::Itertools;
 use strum::VariantNames;
 use wildmatch::WildMatch;
 
+use super::touch::first_reached;
 use super::{TrimError, TrimOptions};
 use crate::model::{self, FunctionResource, PolicyRule, Targets, Verb};
 use crate::preview::role::manifest::{
     Adjustment, WrittenAggregation, WrittenReference, WrittenRule, WrittenSpec,
 };
-use crate::preview::role::show::allows_some_objects;
 use crate::preview::role::{Resolved, spell_target};
-use crate::rbac::{Entry, Permission, Permissions, Target, Through, terms};
+use crate::rbac::{Entry, Permissions, Target, Through, terms};
 use crate::rules::PermissionBan;
 use crate::text::{Dictionary, Listed, Quoted, Text};
 
-const ANY_VERB: &[Text] = &[Text::const_new("*")];
 const EVERYTHING: &str = "it grants every resource of every group";
 const ONLY_WRITES: &str = "it has no verb that reads";
 const OPENS_SESSION: &str = "get is enough to open a session there; --keep-sessions keeps it";
@@ -263,18 +262,4 @@ fn require_used<'a>(
     let (unused, known) = (unused.pattern(), Dictionary::from_iter(names));
     let cause = format!("{} matches no reference of the role{}", Quoted(&unused), known.nearest(&unused));
     Err(TrimError::NoSuchReference(cause))
-}
-
-/// The first of `unwanted` that `targets` reach.
-pub(super) fn first_reached<'a>(targets: &Targets, unwanted: &'a [Target]) -> Option<&'a Target> {
-    unwanted.iter().find(|target| reaches(targets, target))
-}
-
-/// Returns true if `targets` include any object of `target`, or any of its subresources.
-pub(super) fn reaches(targets: &Targets, target: &Target) -> bool {
-    let wanted = Permission { target: target.clone(), verb: "*".into() };
-    allows_some_objects(Permissions { targets, verbs: ANY_VERB }, &wanted)
-        || matches!(target, Target::Resource { group, resource, .. } if targets.resources.iter().any(|entry| {
-            entry.split_once('/').is_some_and(|(parent, _)| parent == resource) && targets.reaches(group, entry)
-        }))
 }
