@@ -27,7 +27,7 @@ fn role_text(inputs: &Inputs, number: usize) -> String {
 /// Checks that exactly the forbidden roles of [`write_roles`] were refused.
 pub fn refuses_the_forbidden(count: usize) -> impl Fn(&Finished) {
     move |finished| {
-        let refusals = finished.stdout.lines().filter(|line| line.contains("[forbidden-reference]")).count();
+        let refusals = finished.stdout.lines().filter(|line| line.contains("forbidden-reference")).count();
         assert_eq!(
             (finished.code, refusals),
             (Some(1), count / 100),

@@ -1,6 +1,5 @@
 //! The heaviest reviews that an API server can send.
 
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
