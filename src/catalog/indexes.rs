@@ -116,7 +116,7 @@ impl Indexed for UserBindingSpec {
 
     fn add_keys(binding: &UserBinding, keys: &mut Keys<'_>) {
         binding.roles().for_each(|role| keys.add(refers(role)));
-        binding.subjects().for_each(|subject| keys.add(Key::Subject(subject)));
+        binding.certain_subjects().for_each(|subject| keys.add(Key::Subject(subject)));
     }
 }
 
@@ -128,10 +128,10 @@ impl Table<UserBindingSpec> {
         bindings.into_iter()
     }
 
-    /// The bindings that name `subject`.
-    pub fn naming<'a>(&'a self, subject: BindingSubject<'a>) -> impl Iterator<Item = &'a UserBinding> {
+    /// The bindings that certainly give their role to `subject`.
+    pub fn giving_to<'a>(&'a self, subject: BindingSubject<'a>) -> impl Iterator<Item = &'a UserBinding> {
         self.under(Key::Subject(subject))
-            .filter(move |binding| binding.subjects().any(|named| named == subject))
+            .filter(move |binding| binding.certain_subjects().any(|named| named == subject))
     }
 }
 

@@ -15,12 +15,14 @@ pub(super) enum Key<'a> {
     Requires(&'a str, Option<&'a str>),
     /// One of its selectors requires no label.
     RequiresNothing,
-    /// It is a UserBinding that names this subject.
+    /// It is a UserBinding that certainly gives its role to this subject.
     Subject(BindingSubject<'a>),
     /// It is a ClusterRoleBinding that names this principal.
     Principal(&'a Principal),
     /// It is an Allow of this namespace that names this principal, and can change what lower policies show.
     Overrides { namespace: &'a str, to: &'a Principal },
+    /// It is a policy of this namespace and effect.
+    HasEffect { namespace: &'a str, effect: &'a str },
     /// It is a policy of this namespace and effect that names this principal.
     Applies { namespace: &'a str, effect: &'a str, to: &'a Principal },
 }

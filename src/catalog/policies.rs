@@ -36,6 +36,7 @@ impl Indexed for PolicySpec {
     fn add_keys(policy: &Policy, keys: &mut Keys<'_>) {
         let namespace = &policy.metadata.namespace;
         if let Some(effect) = policy.spec.access.effect.known().map(<&str>::from) {
+            keys.add(Key::HasEffect { namespace, effect });
             policy.spec.principals().for_each(|to| keys.add(Key::Applies { namespace, effect, to: &to }));
         }
         if policy.spec.is(Effect::Allow) && policy.spec.affects_lower_policies() {
@@ -97,13 +98,23 @@ impl Table<PolicySpec> {
             .filter(move |policy| priorities.contains(&policy.spec.identity.priority))
     }
 
+    /// The highest priority among the policies of `namespace` with this effect.
+    pub fn highest_priority(&self, namespace: &str, effect: Effect) -> Option<i64> {
+        let highest = self.under(Key::HasEffect { namespace, effect: effect.into() }).next()?;
+        // Priorities beyond the valid range share one rank, so the first of them need not be the highest.
+        Some(if PolicySpec::rank(highest) == 0 { i64::MAX } else { highest.spec.identity.priority.max(0) })
+    }
+
     /// The policies of `namespace` that list the type `type_name`, from the highest priority down.
     pub fn listing(&self, namespace: &str, type_name: &str) -> impl Iterator<Item = &Policy> + use<'_> {
         self.under(Key::Refers { namespace, name: type_name })
     }
 
     /// The policies of any namespace with a rule that may select one of `clusters`. One can come several times.
-    pub fn selecting<'a>(&'a self, clusters: &'a Language) -> impl Iterator<Item = &'a Policy> {
+    pub fn selecting<'a, 'c>(
+        &'a self,
+        clusters: &'c Language,
+    ) -> impl Iterator<Item = &'a Policy> + use<'a, 'c> {
         let entries = |policy: &'a Policy| {
             policy.spec.rules().iter().map(|rule| (rule.selector.clusters(), id_of(policy)))
         };

@@ -10,15 +10,19 @@ use crate::rules::{Action, Rule, Settings, Severity};
 pub(super) enum Occasion<'a> {
     /// To review a write.
     Review(&'a Request<'a>),
-    /// To say what a change to files does to the objects that depend on them.
-    Effects,
+    /// To say what a change to files, made by this user, does to the objects that depend on them.
+    Effects(Option<&'a User>),
     /// To say what enforcement would do about a stored object, whatever the mode.
     Audit,
 }
 
 impl<'a> Occasion<'a> {
     pub fn user(self) -> Option<&'a User> {
-        if let Self::Review(request) = self { request.user } else { None }
+        match self {
+            Self::Review(request) => request.user,
+            Self::Effects(user) => user,
+            Self::Audit => None,
+        }
     }
 
     pub fn mode(self, engine: &Engine<'_>) -> Mode {

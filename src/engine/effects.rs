@@ -11,15 +11,18 @@ use super::inherit::Inheritance;
 use super::{Audited, Engine, Leniency, Origin, Request};
 use crate::budget::Budget;
 use crate::catalog::{Catalog, Table};
-use crate::model::{JudgedKind, Metadata, Object, ObjectRef, Path};
+use crate::model::{JudgedKind, Kind, Metadata, Object, ObjectRef, Path, User};
 use crate::rules::{
-    self, Check, Comparison, Doubt, Fault, Judged, LiveQuery, Lookup, NAMED_ROLES, Requester, Rule, Write,
-    for_kind,
+    self, Check, Comparison, Doubt, Fault, Judged, LiveQuery, Lookup, NAMED_ROLES, Requester, RightsAnswers,
+    Rule, Write, for_kind,
 };
 use crate::text::Text;
 
 /// What all the dependents of one object may take together. Each one may take as much as a review.
 const EFFECTS_STEPS: u64 = 10 * Budget::REVIEW;
+
+/// The cost of each dependent, apart from what its rules spend.
+const DEPENDENT_COST: usize = 200;
 
 /// What a write does to other objects.
 #[derive(Default)]
@@ -54,8 +57,8 @@ impl Effects<'_> {
 struct Sides<'a> {
     before: &'a Catalog,
     after: &'a Catalog,
-    /// The written object's name, if an unprivileged requester writes it.
-    untrusted: Option<&'a str>,
+    /// See [`Check::untrusted`].
+    untrusted: &'a [Text],
 }
 
 impl<'a> Engine<'a> {
@@ -71,13 +74,15 @@ impl<'a> Engine<'a> {
         budget.aside(EFFECTS_STEPS, |budget| {
             let mut check = self.check(budget);
             let ids = sorted(S::dependents(write, &mut check));
+            // Paying in advance sends a write with many dependents to the threads for heavy reviews at once.
+            let _ = budget.spend(DEPENDENT_COST * ids.len());
             if ids.is_empty() && check.is_clean() {
                 return Effects::default();
             }
             let (is_privileged, is_shipped) = (is_privileged(), S::ships_with_platform(&new.metadata));
             let id = ObjectRef::to(S::KIND, &new.metadata).id;
             let [before, after] = [write.old(), Some(new)].map(|version| self.catalog.with(&id, version));
-            let sides = Sides { before: &before, after: &after, untrusted: (!is_privileged).then_some(new.name()) };
+            let sides = Sides { before: &before, after: &after, untrusted: if is_privileged { &[] } else { std::slice::from_ref(&new.metadata.name) } };
             let content = Path::OBJECT.field(S::REGISTRATION.content.first().unwrap_or(&"spec"));
 
             let mut dependents = Vec::new();
@@ -157,28 +162,39 @@ impl<'a> Engine<'a> {
 
     /// Every object that depends on one of `changed`, with the faults that it has now and did not have `before`.
     ///
-    /// Those without such a fault are left out, and so are those that did not exist before.
-    pub fn effects(&self, before: &Catalog, changed: &[ObjectRef]) -> Vec<Audited<'a>> {
+    /// Those without such a fault are left out, and so are those that did not exist before. `user` makes the change.
+    pub fn effects(&self, before: &Catalog, changed: &[ObjectRef], user: Option<&User>) -> Vec<Audited<'a>> {
         let mut affected = BTreeMap::<JudgedKind, BTreeSet<Text>>::new();
         for (kind, ids) in
             changed.iter().filter_map(|object| self.dependents_between(before, self.catalog, object))
         {
             affected.entry(kind).or_default().extend(ids);
         }
-        let sides = Sides { before, after: self.catalog, untrusted: None };
+        let no_answers = RightsAnswers::default();
+        let is_unprivileged = before.knows_rights()
+            && user.is_some_and(|it| Requester::unprivileged(it, before, &no_answers).is_some());
+        let written = changed.iter().filter(|object| is_unprivileged && object.kind == Kind::ClusterRole);
+        let untrusted = sorted(written.map(|object| object.id.clone()).collect());
+        let sides = Sides { before, after: self.catalog, untrusted: &untrusted };
         let mut audited = Vec::new();
         for (kind, ids) in affected {
-            for_kind!(kind, D => audited.extend(ids.iter().filter_map(|id| self.effect_on::<D>(kind, id, sides))));
+            for_kind!(kind, D => audited.extend(ids.iter().filter_map(|id| self.effect_on::<D>(kind, id, sides, user))));
         }
         audited
     }
 
-    fn effect_on<D: Judged + 'a>(&self, kind: JudgedKind, id: &str, sides: Sides<'_>) -> Option<Audited<'a>> {
+    fn effect_on<D: Judged + 'a>(
+        &self,
+        kind: JudgedKind,
+        id: &str,
+        sides: Sides<'_>,
+        user: Option<&User>,
+    ) -> Option<Audited<'a>> {
         let (old, new) = (sides.before.objects::<D>()?.get(id)?, self.catalog.objects::<D>()?.get(id)?);
         let budget = Budget::of(Budget::REVIEW);
         let mut check = self.check(&budget);
         check.faults = self.introduced(old, new, sides, &mut check);
-        let mut verdict = VerdictBuilder::new(*self, Occasion::Effects, kind, &new.metadata);
+        let mut verdict = VerdictBuilder::new(*self, Occasion::Effects(user), kind, &new.metadata);
         verdict.add_check(check, |_| None);
         let audited = Audited { kind: D::KIND, metadata: &new.metadata, verdict: verdict.finish() };
         Some(audited).filter(|audited| !audited.verdict.findings.is_empty())

@@ -165,36 +165,62 @@ impl UserBinding {
         self.given_label(labels::ROLE_LEVEL).into_iter().chain(in_spec).map(Choice::from)
     }
 
-    /// Everyone whom it names. One subject can come several times.
+    /// Everyone whom it names, in either form. One subject can come several times.
     pub fn subjects(&self) -> impl Iterator<Item = BindingSubject<'_>> {
-        let listed = self.spec.subjects.iter().filter(|it| !it.name.is_empty()).filter_map(|subject| {
+        let named = self.annotated_user().into_iter().chain(self.listed_subjects());
+        let is_of_named_user = |hash: &str| {
+            named.clone().any(|it| matches!(it, BindingSubject::User(name) if user_hash(name) == hash))
+        };
+        let hashed = self.given_label(labels::USER).filter(|hash| !is_of_named_user(hash));
+        named.chain(self.labelled_group()).chain(hashed.map(BindingSubject::HashedUser))
+    }
+
+    /// Those of [`Self::subjects`] that certainly get the role. If there is a `spec.subjects`, ACP reads only that.
+    pub fn certain_subjects(&self) -> impl Iterator<Item = BindingSubject<'_>> {
+        let user = self.annotated_user().or(self.given_label(labels::USER).map(BindingSubject::HashedUser));
+        let in_metadata = user.into_iter().chain(self.labelled_group());
+        self.listed_subjects().chain(in_metadata.filter(|_| self.spec.subjects.is_empty()))
+    }
+
+    fn listed_subjects(&self) -> impl Iterator<Item = BindingSubject<'_>> + Clone {
+        self.spec.subjects.iter().filter(|it| !it.name.is_empty()).filter_map(|subject| {
             Some(match subject.kind.known()? {
                 SubjectKind::User => BindingSubject::User(&subject.name),
                 SubjectKind::Group => BindingSubject::Group(&subject.name),
                 SubjectKind::ServiceAccount => BindingSubject::ServiceAccount(&subject.name),
             })
-        });
-        let annotated = Some(self.metadata.annotations.user.as_str()).filter(|name| !name.is_empty());
-        let named = annotated.map(BindingSubject::User).into_iter().chain(listed);
-        let is_of_named_user = |hash: &str| {
-            named.clone().any(|it| matches!(it, BindingSubject::User(name) if user_hash(name) == hash))
-        };
-        let hashed = self.given_label(labels::USER).filter(|hash| !is_of_named_user(hash));
-        let group = self.given_label(labels::GROUP).map(BindingSubject::Group);
-        named.chain(group).chain(hashed.map(BindingSubject::HashedUser))
+        })
+    }
+
+    fn annotated_user(&self) -> Option<BindingSubject<'_>> {
+        Some(self.metadata.annotations.user.as_str())
+            .filter(|name| !name.is_empty())
+            .map(BindingSubject::User)
+    }
+
+    fn labelled_group(&self) -> Option<BindingSubject<'_>> {
+        self.given_label(labels::GROUP).map(BindingSubject::Group)
+    }
+
+    /// Returns true if the platform can tell which role it gives, and at which level. Otherwise it may give nothing.
+    pub fn is_in_force(&self) -> bool {
+        self.is_well_formed()
+            && self.roles().count() == 1
+            && self.levels().all(|level| level.known().is_some())
     }
 
     /// The places that its labels and its `spec.constraint` name. If they name none, that is everywhere.
     fn written_places(&self) -> SmallVec<[BindingPlace<'_>; 2]> {
-        let constraints = self.spec.constraints.iter();
-        let mut places = SmallVec::from_iter(
-            constraints.map(|it| BindingPlace::of([&it.cluster, &it.project, &it.namespace])),
-        );
+        let mut places = SmallVec::from_iter(self.constrained_places());
         let labelled = self.labelled_place();
         if places.is_empty() || labelled != BindingPlace::default() {
             places.push(labelled);
         }
         places
+    }
+
+    fn constrained_places(&self) -> impl Iterator<Item = BindingPlace<'_>> {
+        self.spec.constraints.iter().map(|it| BindingPlace::of([&it.cluster, &it.project, &it.namespace]))
     }
 
     fn labelled_place(&self) -> BindingPlace<'_> {
@@ -221,9 +247,17 @@ impl UserBinding {
     }
 
     /// Like [`Self::places`], but the narrowest reading counts. This is what the binding's subjects can rely on.
-    pub fn certain_places(&self, role_level: Level) -> Vec<BindingPlace<'_>> {
-        let levels_agree = self.levels().all(|level| level.is(role_level));
-        widened(self.written_places().into_vec(), levels_agree.then_some(role_level).into_iter())
+    pub fn certain_places(&self, role_level: impl Into<Option<Level>>) -> Vec<BindingPlace<'_>> {
+        let labelled = self.labelled_place();
+        // ACP takes the clusters from the constraints, and the project and the namespace from the labels.
+        let mut places = Vec::from_iter(self.constrained_places().map(|place| BindingPlace {
+            cluster: place.cluster.or(labelled.cluster),
+            project: labelled.project.or(place.project),
+            namespace: labelled.namespace.or(place.namespace),
+        }));
+        places.extend(places.is_empty().then_some(labelled));
+        let agreed = role_level.into().filter(|role_level| self.levels().all(|level| level.is(*role_level)));
+        widened(places, agreed.into_iter())
     }
 }
 

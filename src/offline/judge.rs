@@ -56,7 +56,7 @@ pub fn judge_change(
                 None => deleted.extend(pair.old.map(|old| report_deletion(old, found, trees))),
             }
         }
-        let mut effects = judge.engine.effects(before, &transition.changed_objects());
+        let mut effects = judge.engine.effects(before, &transition.changed_objects(), judge.user);
         effects.iter_mut().for_each(|dependent| dependent.verdict.findings.retain(is_certain));
         effects.retain(|dependent| !dependent.verdict.findings.is_empty());
         affected.extend(hand_to_files(effects, comparison, &mut findings));

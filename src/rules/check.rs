@@ -38,8 +38,8 @@ pub(crate) struct Check<'a> {
     pub now: Moment,
     /// The work that is left.
     pub budget: &'a Budget,
-    /// The name of the object that an unprivileged requester is writing, while its dependents are checked.
-    pub untrusted: Option<&'a str>,
+    /// While dependents are checked: the sorted names of the objects that an unprivileged requester is writing.
+    pub untrusted: &'a [Text],
     /// What was found.
     pub faults: Vec<Fault>,
     /// What may have been missed.
@@ -51,7 +51,7 @@ impl<'a> Check<'a> {
     /// A run that has found nothing yet.
     pub fn new(settings: &'a Settings, catalog: &'a Catalog, now: Moment, budget: &'a Budget) -> Self {
         let (faults, doubts) = (Vec::new(), Vec::new());
-        Self { settings, catalog, now, budget, untrusted: None, faults, doubts, counts: [0; _] }
+        Self { settings, catalog, now, budget, untrusted: &[], faults, doubts, counts: [0; _] }
     }
 
     /// Returns true if every rule ran to its end, and none found or doubted anything.

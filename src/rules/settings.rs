@@ -74,9 +74,13 @@ impl Settings {
 
     /// Returns true if a role is built-in. That takes both the label and the name: a copy keeps the label.
     pub fn is_built_in(&self, role: &Metadata) -> bool {
+        is_official(role) && self.has_built_in_name(role)
+    }
+
+    /// Returns true if the platform ships a role of this name.
+    pub(super) fn has_built_in_name(&self, role: &Metadata) -> bool {
         let unprefixed = role.name.strip_prefix("legacy-");
-        is_official(role)
-            && self.built_in_roles.iter().any(|name| role.name == name || unprefixed == Some(name))
+        self.built_in_roles.iter().any(|name| role.name == name || unprefixed == Some(name))
     }
 }
 

@@ -181,3 +181,78 @@ fn anyone_may_revoke_and_nobody_may_widen_through_a_label_or_an_annotation() {
     );
     assert_outcome(&stranger.delete(&stored), "", "deleted");
 }
+
+#[test]
+fn an_own_binding_counts_only_at_its_narrowest_reading() {
+    let own = |fields: &str| {
+        patched(user_binding(Labels, "own", "lead", "project-admin-system", "project", SHOP), fields)
+    };
+    let with = |fields| platform().storing(&[own(fields)]).by("lead", &[]);
+    let in_one_cluster = with("spec: {constraint: [{cluster: eu}]}");
+    assert_outcome(&in_one_cluster.create(&developer(SHOP_WEB)), "", "in that cluster and that project");
+    assert_outcome(
+        &in_one_cluster.create(&developer(["eu", "bank", "vault"])),
+        ESCALATION,
+        "another project",
+    );
+    let replaced = with("spec: {subjects: [{kind: User, name: successor}]}");
+    assert_outcome(
+        &replaced.create(&developer(SHOP_WEB)),
+        ESCALATION,
+        "only the annotation still names them",
+    );
+}
+
+#[test]
+fn an_update_cannot_move_a_binding_inside_its_widest_reading() {
+    let stranger = platform().by("stranger", &[]).configured("rules: {inconsistent-binding: off}");
+    for fields in ["spec: {constraint: [{cluster: eu}]}", "spec: {scope: project}", "spec: {scope: unknown}"]
+    {
+        let [old, moved] = [SHOP_WEB, ["eu", "shop", "vault"]].map(|place| patched(developer(place), fields));
+        assert!(outcome(&stranger.update(&old, &moved)).contains(ESCALATION), "{fields}");
+    }
+    let (successor, invalid) = ("{kind: User, name: successor}", "{kind: Team, name: a}");
+    stranger.expect_updates(
+        |subjects| patched(developer(SHOP_WEB), &format!("spec: {{subjects: [{subjects}]}}")),
+        &[(successor, "", ESCALATION), (&format!("{successor}, {invalid}"), successor, "")],
+    );
+}
+
+#[test]
+fn rejects_handing_out_a_role_that_grants_little_only_for_now() {
+    let mut malformed = objects::function_resource("malformed", "", &["secrets"]);
+    malformed["spec"]["rules"][0]["resources"] = "secrets".into();
+    let roles = [
+        objects::aggregating_role("unmatched", json!({"not-yet": "true"})),
+        referring_role("unreadable", &["malformed"], &["get"]),
+        referring_role("legacy-namespace-admin-system", &["apps-workloads"], &["get"]),
+        official(referring_role("namespace-admin-system", &["absent"], &["*"]), "namespace"),
+    ];
+    let world = platform().storing(&roles).storing(&[malformed]).by("team-lead", &[]);
+    for name in roles.iter().map(|role| role["metadata"]["name"].as_str().unwrap()) {
+        assert_outcome(
+            &world.create(&user_binding(Spec, "new", "member", name, "namespace", SHOP_WEB)),
+            ESCALATION,
+            name,
+        );
+    }
+    assert_outcome(&world.create(&referring("malformed get")), ESCALATION, "a role that refers to it");
+}
+
+#[test]
+fn a_wildcard_inside_namespaces_does_not_let_a_developer_hand_out_roles() {
+    let everything =
+        official(referring_role("namespace-developer-system", &[objects::FORBIDDEN], &["*"]), "namespace");
+    let world = platform().storing(&[everything, developer(SHOP_WEB)]).by("member", &[]);
+    assert_outcome(&world.create(&developer(SHOP_WEB)), ESCALATION, "");
+}
+
+#[test]
+fn thousands_of_other_bindings_do_not_stop_an_admin() {
+    let large = referring_role("large", &["apps-workloads"; 200], &["get"]);
+    let others = (0..3000)
+        .map(|number| user_binding(Spec, &format!("other-{number}"), "lead", "large", "namespace", SHOP_WEB));
+    let own = user_binding(Labels, "own", "lead", "project-admin-system", "project", SHOP);
+    let world = platform().storing(&Vec::from_iter(others.chain([large, own]))).by("lead", &[]);
+    assert_outcome(&world.create(&developer(SHOP_WEB)), "", "");
+}

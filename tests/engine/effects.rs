@@ -125,3 +125,15 @@ fn a_write_without_dependents_asks_the_api_server_nothing() {
     let verdict = World::cached().by("team-lead", &[]).create(&granting("team", "", "pods"));
     assert_eq!(verdict, Default::default());
 }
+
+#[test]
+fn accepts_the_aggregation_controller_copying_what_a_role_has_already() {
+    let mut gatherer = labelled(cluster_role("gatherer", json!([])), "team", "true");
+    gatherer["aggregationRule"] = json!({"clusterRoleSelectors": [{"matchLabels": {OFFERED: "true"}}]});
+    let (offered, mut filled) = (granting(OFFERED, "*", "*"), gatherer.clone());
+    filled["rules"] = offered["rules"].clone();
+    let world =
+        World::new().storing(&[offered, gatherer.clone(), aggregating_role("team", json!({"team": "true"}))]);
+    let controller = world.by("system:serviceaccount:kube-system:clusterrole-aggregation-controller", &[]);
+    assert_outcome(&controller.update(&gatherer, &filled), "", "");
+}

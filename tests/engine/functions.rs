@@ -47,3 +47,12 @@ fn accepts_the_forbidden_grant_only_under_the_default_name_whatever_the_config_a
     ];
     stricter.expect(referring, &cases);
 }
+
+#[test]
+fn forbidding_a_look_alike_never_loosens_the_ban_on_its_grant() {
+    let world = World::new().storing(&[function("apiGroup: '*', resources: ['*']")]);
+    let config = "rules: {forbidden-reference: warn}\nforbiddenFunctionResources: [team-jobs]";
+    world
+        .configured(config)
+        .expect(referring, &[("team-jobs patch", "warn forbidden-reference, deny wildcard-grant")]);
+}

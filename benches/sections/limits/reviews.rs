@@ -1,6 +1,5 @@
 //! The heaviest reviews that an API server can send.
 
-
 use serde_json::{Value, json};
 
 use super::{CAP_MEBIBYTES, light_review, probed};

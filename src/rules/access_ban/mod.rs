@@ -6,15 +6,17 @@ use std::cell::Cell;
 use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
+use jiff::Timestamp;
 
 pub(crate) use self::config::AccessBan;
 use super::{Check, Lookup, Rule, Write};
+use crate::catalog::Catalog;
 use crate::catalog::Table;
-use crate::model::{Effect, FieldPath, Kind, Path, Policy, PolicySpec, id};
+use crate::model::{ClusterDefault, Effect, FieldPath, Kind, Path, Policy, PolicySpec};
 use crate::pattern::{Language, Solver};
 use crate::text::{Listed, Quoted};
 use crate::visibility::Topic;
-use crate::visibility::gain::{Cause, Gain, exposure};
+use crate::visibility::gain::{Banned, Cause, Gain, exposure};
 
 /// How many subjects of a ban a message names.
 const NAMED_SUBJECTS: usize = 5;
@@ -67,6 +69,7 @@ fn check_ban(
             .unwrap_or_default()
     };
     let found = match check.now.timestamp() {
+        Some(now) if is_shielded(ban, (old, new), catalog, &has_read_others, now, solver) => Ok(None),
         Some(now) => exposure((old, new), others, &sources, ban.banned(), now, solver),
         None => Err(Cause::WorkLimit),
     };
@@ -123,8 +126,41 @@ fn others_near<'a>(
     let by_default = bans_built_in.then(|| table.with_default()).into_iter().flatten();
     let namespace = &policy.metadata.namespace;
     let is_other = |other: &&Policy| other.metadata.namespace == namespace && other.name() != policy.name();
-    let near = table.selecting(clusters).chain(by_default).filter(is_other);
-    near.filter_map(|other| table.get(&id(namespace, other.name()))).collect()
+    table.selecting(clusters).chain(by_default).filter(is_other).collect()
+}
+
+/// Recognizes the usual case without reading the other Allows, of which there can be thousands: on every banned
+/// cluster that `new` selects, a Deny for the banned subjects stands above all the Allows.
+fn is_shielded(
+    ban: &AccessBan,
+    (old, new): (Option<&Policy>, Option<&Policy>),
+    catalog: &Catalog,
+    has_read_others: &Cell<bool>,
+    now: Timestamp,
+    solver: &Solver<'_>,
+) -> bool {
+    let (Some(new), Some(table)) = (new, catalog.policies()) else { return false };
+    let is_plain_allow = |policy: &Policy| {
+        policy.spec.is(Effect::Allow) && !policy.spec.cluster_default().is(ClusterDefault::Allow)
+    };
+    if !is_plain_allow(new) || !old.is_none_or(is_plain_allow) {
+        return false;
+    }
+    let namespace = &new.metadata.namespace;
+    let above = table.highest_priority(namespace, Effect::Allow).map_or(i64::MIN, |it| it.saturating_add(1));
+    let denies = |_: &Language| {
+        has_read_others.set(true);
+        let naming = ban
+            .banned()
+            .subjects
+            .iter()
+            .flat_map(|it| table.naming_within(namespace, Effect::Deny, it, above..=i64::MAX));
+        Vec::from_iter(naming.filter(|deny| deny.name() != new.name()))
+    };
+    matches!(
+        exposure((None, Some(new)), denies, &[], Banned { types: &[], ..ban.banned() }, now, solver),
+        Ok(None)
+    )
 }
 
 /// The message for a banned request that is visible.

@@ -1,5 +1,7 @@
 //! The rules for a UserBinding.
 
+mod delegation;
+mod gain;
 mod rights;
 
 use super::{Check, Comparison, Fault, Judged, Lookup, Rule, Write};
@@ -36,7 +38,7 @@ impl Judged for UserBindingSpec {
             && let Some(requester) = write.unprivileged_requester()
         {
             // An invalid binding may have bound nothing, so the update that fixes it adds everything.
-            let old = write.old().filter(|old| is_valid(old, check) || !is_valid(new, check));
+            let old = write.old().filter(|old| old.is_in_force() || !new.is_in_force());
             rights::check(old, new, requester, check);
         }
     }
@@ -46,15 +48,9 @@ impl Judged for UserBindingSpec {
         _: Vec<Fault>,
     ) -> impl FnMut(&Fault, bool) -> bool + 'a {
         let Comparison { old, new, budget, .. } = comparison;
-        let adds_something = new.roles().any(|role| rights::adds(old, new, role, None, budget));
+        let adds_something = new.roles().any(|role| gain::adds(old, new, role, None, budget));
         move |_: &Fault, was_stored| was_stored && !adds_something
     }
-}
-
-fn is_valid(binding: &UserBinding, check: &Check<'_>) -> bool {
-    let mut trial = Check::new(check.settings, check.catalog, check.now, check.budget);
-    check_validity(binding, &mut trial);
-    binding.is_well_formed() && trial.faults.is_empty()
 }
 
 /// The field in which `binding` names `role`.

@@ -6,6 +6,9 @@ use crate::rbac::{self, Entry, Term};
 use crate::rules::{Check, Lookup, Rule};
 use crate::text::Quoted;
 
+/// To name the term that nothing satisfies, this many terms of a selector are tried alone.
+const TERMS_TRIED_ALONE: usize = 8;
+
 pub(super) fn check(role: &RoleSpec, is_custom: bool, check: &mut Check<'_>) {
     for (index, rule) in role.aggregation_rules.iter().enumerate() {
         let path = Path::SPEC.entry("aggregationRules", index);
@@ -61,35 +64,31 @@ fn check_scope_labels<'t>(
 /// Reports the selectors that no ClusterRole matches.
 pub(super) fn check_matches(role: &RoleSpec, check: &mut Check<'_>) {
     const RULE: Rule = Rule::SelectorMatchesNothing;
-    if role.aggregation_rules.is_empty() {
-        return;
-    }
-    check.aside(RULE, Path::SPEC.field("aggregationRules"), |check| {
-        let (Some(roles), budget) = (check.catalog.cluster_roles(), check.budget) else { return };
-        check.relies_on(RULE, Lookup::all(Kind::ClusterRole));
-        let matches_nothing =
-            |terms: &[Term<'_>]| rbac::select(terms, roles, budget).is_empty() && !budget.is_exhausted();
-        for (rule, aggregation) in role.aggregation_rules.iter().enumerate() {
-            for (index, selector) in aggregation.selectors.iter().enumerate() {
-                let terms = Vec::from_iter(rbac::terms(selector));
-                let is_specific = terms.iter().any(|term| term.requires_label());
-                if is_specific && rbac::is_valid_selector(selector) && matches_nothing(&terms) {
-                    let cause = match terms.iter().find(|term| matches_nothing(&[**term])) {
-                        Some(term) => format!("none satisfies {term}"),
-                        None => "none satisfies all its terms at once".into(),
-                    };
-                    let message =
-                        format_args!("matches no ClusterRole, as {cause}; label one or correct the selector");
-                    let query = rbac::selector_query(selector);
-                    let lookup = Lookup::labelled(Kind::ClusterRole, &query);
-                    check
-                        .report(RULE, Entry::Selector { rule, index }, message)
-                        .about(&query)
-                        .resting_on([lookup]);
-                }
+    let (Some(roles), budget) = (check.catalog.cluster_roles(), check.budget) else { return };
+    check.relies_on(RULE, Lookup::all(Kind::ClusterRole));
+    let matches_nothing =
+        |terms: &[Term<'_>]| rbac::select(terms, roles, budget).is_empty() && !budget.is_exhausted();
+    for (rule, aggregation) in role.aggregation_rules.iter().enumerate() {
+        for (index, selector) in aggregation.selectors.iter().enumerate() {
+            let terms = Vec::from_iter(rbac::terms(selector));
+            let is_specific = terms.iter().any(|term| term.requires_label());
+            if is_specific && rbac::is_valid_selector(selector) && matches_nothing(&terms) {
+                let mut required = terms.iter().filter(|term| term.requires_label()).take(TERMS_TRIED_ALONE);
+                let cause = match required.find(|term| matches_nothing(&[**term])) {
+                    Some(term) => format!("none satisfies {term}"),
+                    None => "none satisfies all its terms at once".into(),
+                };
+                let message =
+                    format_args!("matches no ClusterRole, as {cause}; label one or correct the selector");
+                let query = rbac::selector_query(selector);
+                let lookup = Lookup::labelled(Kind::ClusterRole, &query);
+                check
+                    .report(RULE, Entry::Selector { rule, index }, message)
+                    .about(&query)
+                    .resting_on([lookup]);
             }
         }
-    });
+    }
 }
 
 /// A ClusterRole that was written a moment ago may not be in the catalog yet, so a new selector is tried live.

@@ -10,7 +10,7 @@ use super::references::NAME_FIELD;
 use crate::model::{ClusterRoleBody, FieldPath, Kind, RoleSpec, RoleTemplate, Verb};
 use crate::rbac::{Grant, Permissions, Resolution, Term, Through, spell_target, terms};
 use crate::rules::requester::lookup_of;
-use crate::rules::{Check, Lookup, PermissionBan, Rule, Settings};
+use crate::rules::{Check, DEFAULT_FORBIDDEN, Lookup, PermissionBan, Rule, Settings};
 use crate::text::{Listed, Quoted};
 
 /// The rules that judge a role by what it grants.
@@ -78,13 +78,13 @@ fn source_of(grant: &Grant<'_>) -> impl Display {
 /// An unprivileged requester cannot get that leniency by adding the platform's label.
 fn is_offered_by_platform(grant: &Grant<'_>, check: &Check<'_>) -> bool {
     matches!(grant.through, Through::ClusterRole(role)
-        if ClusterRoleBody::is_offered(&role.metadata) && check.untrusted != Some(role.name()))
+        if ClusterRoleBody::is_offered(&role.metadata) && check.untrusted.binary_search(&role.metadata.name).is_err())
 }
 
 fn report_wildcard(grant: &Grant<'_>, check: &mut Check<'_>) {
     let fix = match grant.through {
         // That is `forbidden-reference`.
-        Through::Function(function) if check.settings.forbids(function.name()) => return,
+        Through::Function(function) if function.name() == DEFAULT_FORBIDDEN => return,
         _ if is_offered_by_platform(grant, check) => return,
         Through::Function(_) => "remove this entry",
         Through::Nothing => "list the groups or resources that it needs",

@@ -21,8 +21,10 @@ type Gaining = HashSet<(Rule, Option<Entry>)>;
 
 pub(super) fn tolerance<'a>(comparison: Comparison<'a, RoleSpec>) -> impl FnMut(&Fault, bool) -> bool + 'a {
     let gaining = LazyCell::new(move || gaining(comparison));
+    // For a dependent, one grant can be a warning before the write and a denial after it. Only a gain counts there.
+    let is_dependent = comparison.old == comparison.new;
     move |fault: &Fault, was_stored| {
-        was_stored
+        (was_stored || is_dependent && fault.rule == Rule::WildcardGrant)
             && [None, Entry::around(&fault.path)].into_iter().all(|it| !gaining.contains(&(fault.rule, it)))
     }
 }

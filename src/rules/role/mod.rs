@@ -44,17 +44,20 @@ impl Judged for RoleSpec {
             references::check_existence(&role.spec, &resolution, check);
             grants::check(role, &resolution, check);
         }
-        aggregation::check_matches(&role.spec, check);
+        if !role.spec.aggregation_rules.is_empty() {
+            let path = Path::SPEC.field("aggregationRules");
+            check.aside(Rule::SelectorMatchesNothing, path, |check| {
+                aggregation::check_matches(&role.spec, check)
+            });
+        }
     }
 
     fn check_as_dependent(role: &RoleTemplate, check: &mut Check<'_>) {
         let resolution = resolve(role, check);
         grants::check(role, &resolution, check);
         // A selector that brings in a grant matches something.
-        let granting = resolution.grants.chunk_by(|left, right| left.entry == right.entry);
-        if granting.filter(|it| it.iter().any(|it| matches!(it.entry, rbac::Entry::Selector { .. }))).count()
-            < role.spec.selectors().count()
-        {
+        let is_idle = |entry| resolution.grants.binary_search_by_key(&entry, |grant| grant.entry).is_err();
+        if resolution.selectors().any(|(entry, ..)| is_idle(entry)) {
             aggregation::check_matches(&role.spec, check);
         }
     }

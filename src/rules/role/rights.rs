@@ -56,7 +56,8 @@ fn check_gain(
 
     let missing = requester.missing(&before, &after, check.budget, |gain| match gain {
         Gain::Selector(entry) => {
-            let deed = "add or widen a selector, because it can match ClusterRoles that are created later";
+            let deed = "add or widen a selector, or put one into force by fixing the role, because it can match \
+                        ClusterRoles that are created later";
             requester.refuse(Rule::PrivilegeEscalation, entry, deed, check);
         }
         Gain::Reference(index) => check_reference(new, index, requester, check),
@@ -69,7 +70,11 @@ fn check_reference(role: &RoleTemplate, index: usize, requester: &Requester<'_>,
     let Some(name) = role.spec.references.get(index).map(|reference| &reference.name) else { return };
     check.relies_on(Rule::PrivilegeEscalation, Lookup::all(Kind::FunctionResource));
     // No FunctionResource is named `*`, which is right here: it includes those that are created later.
-    if check.catalog.function_resources().is_none_or(|functions| functions.get(name).is_none()) {
+    if check
+        .catalog
+        .function_resources()
+        .is_none_or(|functions| functions.get(name).is_none_or(|it| !it.is_well_formed()))
+    {
         let deed = format_args!(
             "add or widen a reference to {}, because what it will grant is unknown",
             Quoted(name)
