@@ -38,7 +38,8 @@ impl Surroundings {
         this
     }
 
-    pub(super) fn stored(&self, object: &ObjectRef) -> Option<&str> {
+    /// The JSON of `object`, if it was read from a cluster.
+    pub fn stored(&self, object: &ObjectRef) -> Option<&str> {
         self.stored.get(object).map(String::as_str)
     }
 }

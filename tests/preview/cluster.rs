@@ -49,6 +49,10 @@ fn the_trimmed_corpus_developer_is_admitted_without_a_warning_and_cannot_get_sec
 
     let migrated =
         run(&mut role("migrate developer-auditor --limited-rules drop --without-kube-public")).success();
+    assert!(
+        migrated.stdout.contains("cpaas.io/description"),
+        "the stored annotations are kept: {migrated:?}"
+    );
     plane.kubectl().apply(&migrated.stdout).success();
     run(&mut role("show developer-auditor --can list deployments.apps")).success();
 }

@@ -69,7 +69,8 @@ impl Input {
             // A later path replaces an earlier one, as it does in the catalog.
             let in_files = manifests::read(&sources.catalog).complete()?.into_iter();
             let last = in_files.rev().find(|object| object.object_ref().as_ref() == Some(&wanted));
-            role.json = last.map(|object| object.json);
+            role.json =
+                last.map(|object| object.json).or_else(|| surroundings.stored(&wanted).map(String::from));
         }
         Ok(input)
     }
