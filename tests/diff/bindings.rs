@@ -37,8 +37,29 @@ fn renaming_or_respelling_a_binding_is_no_change() {
 
 #[test]
 fn a_subject_that_the_platform_may_have_ignored_gains_when_it_becomes_certain() {
-    let shadowed = changed(at("b", "web"), "spec: {subjects: [{kind: User, name: other}]}");
-    assert_eq!(each(&between(&[shadowed], &[at("b", "web")]).diff()["bindings"]["gained"], "name"), ["team"]);
+    let listing = |subjects: &str| changed(at("b", "web"), &format!("spec: {{subjects: [{subjects}]}}"));
+    let shadowed = [listing("{kind: User, name: other}")];
+    for new in [at("b", "web"), listing("{kind: User, name: other}, {kind: Group, name: team}")] {
+        assert_eq!(each(&between(&shadowed, &[new]).diff()["bindings"]["gained"], "name"), ["team"]);
+    }
+    between(&shadowed, &[changed(shadowed[0].clone(), "metadata: {name: renamed}")]).assert_no_change();
+}
+
+#[test]
+fn a_place_that_only_the_two_forms_together_name_is_a_gain() {
+    let with_spec = |name, labels| {
+        changed(
+            user_binding(name, "dev", "team", labels),
+            "spec: {constraint: [{cluster: test, project: bank}]}",
+        )
+    };
+    let old = [
+        at("a", "web"),
+        user_binding("b", "dev", "team", "{cpaas.io/cluster: test, cpaas.io/project: bank}"),
+    ];
+    let diff = between(&old, &[with_spec("a", &in_namespace("web"))]).diff();
+    let place = json!({"cluster": "test", "project": "shop", "namespace": "web"});
+    assert!(diff["bindings"]["gained"].as_array().unwrap().iter().any(|it| it["place"] == place), "{diff:#}");
 }
 
 #[test]

@@ -90,8 +90,8 @@ struct BindingIndex<'a> {
 struct Given<'a> {
     /// What they give however the platform reads them.
     certain: HashSet<(BindingSubject<'a>, BindingPlace<'a>)>,
-    /// The subjects of the bindings that are open to several readings.
-    by_form: HashMap<Form<'a>, HashSet<BindingSubject<'a>>>,
+    /// The subjects of the bindings of each form. A subject that is certain is there with both `true` and `false`.
+    by_form: HashMap<Form<'a>, HashSet<(BindingSubject<'a>, bool)>>,
 }
 
 /// All that a UserBinding says, apart from its subjects. The platform reads two bindings of one form alike.
@@ -100,7 +100,6 @@ struct Form<'a> {
     roles: Vec<&'a str>,
     widest: Vec<BindingPlace<'a>>,
     narrowest: Vec<BindingPlace<'a>>,
-    lists_subjects: bool,
 }
 
 impl<'a> BindingIndex<'a> {
@@ -117,7 +116,6 @@ impl<'a> BindingIndex<'a> {
             roles: binding.roles().collect(),
             widest: binding.places(level),
             narrowest: binding.certain_places(likely),
-            lists_subjects: !binding.spec.subjects.is_empty(),
         }
     }
 
@@ -127,20 +125,15 @@ impl<'a> BindingIndex<'a> {
             let bindings = self.catalog.user_bindings().into_iter().flat_map(|all| all.of_role(role));
             for binding in bindings.filter(|binding| binding.is_well_formed()) {
                 let form = self.form(binding, role);
-                let listed = HashSet::from_iter(binding.spec.subjects.iter().map(|it| it.name.as_str()));
-                // Beside `spec.subjects`, the platform may not read the labels and the annotation.
-                let is_certain = |subject: &BindingSubject| {
-                    let (BindingSubject::User(name)
-                    | BindingSubject::HashedUser(name)
-                    | BindingSubject::Group(name)
-                    | BindingSubject::ServiceAccount(name)) = subject;
-                    form.roles.len() == 1 && (listed.is_empty() || listed.contains(name))
-                };
-                for subject in binding.subjects().filter(is_certain) {
+                for subject in binding.certain_subjects().filter(|_| form.roles.len() == 1) {
                     spend(&self.budget, ENTRY_COST * form.narrowest.len())?;
                     given.certain.extend(form.narrowest.iter().map(|place| (subject, *place)));
                 }
-                given.by_form.entry(form).or_default().extend(binding.subjects());
+                let (possible, certain) = (
+                    binding.subjects().map(|it| (it, false)),
+                    binding.certain_subjects().map(|it| (it, true)),
+                );
+                given.by_form.entry(form).or_default().extend(possible.chain(certain));
             }
             self.given.insert(role, given);
         }
@@ -155,13 +148,20 @@ impl<'a> BindingIndex<'a> {
     ) -> Result<Vec<BindingDiff>, Unanswerable> {
         let mut found = Vec::new();
         let Some(binding) = binding else { return Ok(found) };
+        let certain = HashSet::from_iter(binding.certain_subjects());
         for role in binding.roles() {
             let (form, given) = (self.form(binding, role), other.given(role)?);
             let alike = given.by_form.get(&form);
-            for subject in binding.subjects().filter(|it| alike.is_none_or(|alike| !alike.contains(it))) {
-                spend(&self.budget, ENTRY_COST * form.widest.len())?;
+            let is_kept = |it: &_| alike.is_some_and(|alike| alike.contains(&(*it, certain.contains(it))));
+            // The narrowest reading combines the two forms, so it can name a place that neither of them names.
+            let widest = HashSet::from_iter(form.widest.iter().copied());
+            let combined =
+                form.narrowest.iter().filter(|place| !around(**place).any(|it| widest.contains(&it)));
+            let places = Vec::from_iter(form.widest.iter().chain(combined).copied());
+            for subject in binding.subjects().filter(|subject| !is_kept(subject)) {
+                spend(&self.budget, ENTRY_COST * places.len())?;
                 let is_new = |place: &&_| !around(**place).any(|it| given.certain.contains(&(subject, it)));
-                for place in form.widest.iter().filter(is_new) {
+                for place in places.iter().filter(is_new) {
                     let holder = Holder::of_user_binding(binding.name(), subject, *place, &self.budget)?;
                     found.push(binding_diff(holder, Kind::RoleTemplate, role));
                 }
