@@ -17,7 +17,8 @@ use crate::text::Listed;
 pub fn load_catalog(paths: &[PathBuf]) -> Result<Catalog, FileError> {
     let mut catalog = Catalog::of_files();
     for path in paths {
-        let objects = read(std::slice::from_ref(path)).complete()?;
+        let objects =
+            read(std::slice::from_ref(path)).complete().map_err(FileError::without_exclude_advice)?;
         objects.iter().try_for_each(Manifest::storable)?;
         refuse_differing_copies(&objects)?;
         let decoded: Vec<AnyObject> = objects.par_iter().filter_map(Manifest::decode).collect();

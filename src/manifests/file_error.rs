@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use super::source::{Location, Source};
 
+/// Ends the message about a file that must be rendered first.
+pub(super) const EXCLUDE_ADVICE: &str = ", and leave this file out with --exclude";
+
 /// A file, or one document in it, that could not be read or judged.
 #[derive(Debug, Clone, thiserror::Error)]
 pub struct FileError {
@@ -20,6 +23,14 @@ impl FileError {
     /// An error about a whole file or folder.
     pub fn in_file(file: &str, message: impl Into<String>) -> Self {
         Self { file: file.to_owned(), location: None, message: message.into() }
+    }
+
+    /// Changes the advice for a path that `--exclude` does not apply to, such as a catalog.
+    pub fn without_exclude_advice(mut self) -> Self {
+        if let Some(cause) = self.message.strip_suffix(EXCLUDE_ADVICE) {
+            self.message = format!("{cause}, and give the rendered objects here in place of this file");
+        }
+        self
     }
 
     pub(super) fn at(source: &Source, error: SpanError) -> Self {

@@ -33,7 +33,8 @@ pub use preflight::{PreflightCause, PreflightError};
 use rayon::prelude::*;
 use source::Source;
 pub use source::{Excerpt, Location};
-use unrendered::{Kustomizations, template};
+pub(crate) use unrendered::changed_inclusion;
+use unrendered::{Kustomizations, is_kustomization, template};
 pub use walk::Exclusions;
 use walk::{Found, Listed};
 
@@ -51,6 +52,8 @@ pub struct Manifests {
     pub errors: Vec<FileError>,
     /// How many files were looked at.
     pub files: usize,
+    /// The kustomization files among them.
+    pub(crate) kustomizations: Vec<PathBuf>,
 }
 
 /// What to leave out of the paths, and how to complete the objects in them.
@@ -69,7 +72,7 @@ impl Manifests {
     }
 
     fn of_file(error: Option<FileError>) -> Self {
-        Self { objects: Vec::new(), errors: Vec::from_iter(error), files: 1 }
+        Self { objects: Vec::new(), errors: Vec::from_iter(error), files: 1, kustomizations: Vec::new() }
     }
 
     fn join(mut self, other: Self) -> Self {
@@ -92,12 +95,15 @@ pub fn read(paths: &[PathBuf]) -> Manifests {
 /// Does the same as [`read`], with options.
 pub fn read_with(paths: &[PathBuf], options: &ReadOptions) -> Manifests {
     let files = walk::list(paths, &options.exclude);
-    let kustomizations = Kustomizations::load(paths, files.iter().flatten());
+    let kustomizations = Kustomizations::load(paths, files.iter().flatten(), options.namespace.clone());
+    let found = files.iter().flatten().map(|file| &file.path);
+    let kustomization_files = found.filter(|path| is_kustomization(path)).cloned().collect();
     let mut manifests = (files.into_par_iter())
         .map(|file| file.and_then(|file| read_file(&file, &kustomizations)))
         .map(|read| read.unwrap_or_else(|error| Manifests::of_file(Some(error))))
         .reduce(Manifests::default, Manifests::join);
     manifests.errors.extend(kustomizations.into_errors());
+    manifests.kustomizations = kustomization_files;
     if let Some(namespace) = &options.namespace {
         manifests.objects.iter_mut().for_each(|object| object.default_to_namespace(namespace));
     }
@@ -112,7 +118,8 @@ pub fn read_text(name: &str, text: &str) -> Manifests {
 fn read_file(file: &Listed, kustomizations: &Kustomizations) -> Result<Manifests, FileError> {
     let source = files::read(&file.path)?;
     if file.found == Found::ByName && split::is_blank(source.text()) {
-        let message = "this file is empty; if a command was meant to write it, check whether that command failed";
+        let message =
+            "this file is empty; if a command was meant to write it, check whether that command failed";
         return Err(FileError::in_file(source.name(), message));
     }
     if let Some(folder) = kustomizations.that_patches_with(&file.path) {

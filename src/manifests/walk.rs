@@ -25,8 +25,12 @@ pub enum Found {
 }
 
 /// Patterns in the style of `.gitignore`. Each folder that is read is their root.
-#[derive(Debug, Default)]
-pub struct Exclusions(Option<Gitignore>);
+#[derive(Clone, Debug, Default)]
+pub struct Exclusions {
+    patterns: Option<Gitignore>,
+    /// A path inside a folder also matches as if it were inside one of these.
+    shown_folders: Vec<PathBuf>,
+}
 
 impl Exclusions {
     /// Compiles `patterns`. If several match a path, the last one decides.
@@ -35,16 +39,35 @@ impl Exclusions {
         for pattern in patterns {
             builder.add_line(None, pattern)?;
         }
-        (!patterns.is_empty()).then(|| builder.build()).transpose().map(Self)
+        let patterns = (!patterns.is_empty()).then(|| builder.build()).transpose()?;
+        Ok(Self { patterns, shown_folders: Vec::new() })
+    }
+
+    /// Lets a pattern also start with one of `paths`, as the file names in messages do.
+    pub fn also_from(&self, paths: &[PathBuf]) -> Self {
+        let shown_folders = paths.iter().filter(|path| path.is_dir()).cloned().collect();
+        Self { patterns: self.patterns.clone(), shown_folders }
     }
 
     fn covers(&self, path: &Path, is_folder: bool) -> bool {
-        self.0.as_ref().is_some_and(|patterns| {
-            let relative =
-                PathBuf::from_iter(path.components().filter(|it| matches!(it, Component::Normal(_))));
-            patterns.matched_path_or_any_parents(relative, is_folder).is_ignore()
+        (self.patterns.as_ref()).is_some_and(|patterns| {
+            patterns.matched_path_or_any_parents(names_in(path), is_folder).is_ignore()
         })
     }
+
+    /// Like [`Self::covers`], for a path inside a folder that is read. The walk has asked about its parents.
+    fn covers_inside(&self, inside: &Path, is_folder: bool) -> bool {
+        let Some(patterns) = &self.patterns else { return false };
+        let shown = self.shown_folders.iter().map(|folder| folder.join(inside));
+        let mut matches = std::iter::once(inside.to_owned())
+            .chain(shown)
+            .map(|path| patterns.matched(names_in(&path), is_folder));
+        matches.find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
+    }
+}
+
+fn names_in(path: &Path) -> PathBuf {
+    path.components().filter(|it| matches!(it, Component::Normal(_))).collect()
 }
 
 /// Lists each file that `paths` name or hold, once.
@@ -71,8 +94,9 @@ fn walk(
     exclude: &Exclusions,
     visited: &mut HashSet<PathBuf>,
 ) -> impl Iterator<Item = Result<Listed, FileError>> {
-    let is_excluded =
-        move |path: &Path, is_folder| exclude.covers(path.strip_prefix(folder).unwrap_or(path), is_folder);
+    let is_excluded = move |path: &Path, is_folder| {
+        exclude.covers_inside(path.strip_prefix(folder).unwrap_or(path), is_folder)
+    };
     // Links can lead to one folder in exponentially many ways, so each folder is entered only once.
     let mut is_first_visit = |path: &Path| path.canonicalize().map_or(true, |real| visited.insert(real));
     WalkDir::new(folder)

@@ -34,6 +34,8 @@ impl Trees {
             return Err(FileError::in_file("<stdin>", "cannot be both the old and the new side of a change"));
         }
         let old = Vec::from_iter(old.iter().filter(|path| *path != Path::new(NOTHING)).cloned());
+        let options =
+            &ReadOptions { exclude: options.exclude.also_from(new), namespace: options.namespace.clone() };
         let (before, after) =
             rayon::join(|| manifests::read_with(&old, options), || manifests::read_with(new, options));
 
@@ -43,13 +45,19 @@ impl Trees {
         }
         stored.retain(|object| object.storable().map_err(|error| left_out.push(error)).is_ok());
 
-        let Manifests { objects, mut errors, files } = after;
+        let Manifests { objects, mut errors, files, kustomizations } = after;
         if errors.is_empty() && objects.is_empty() {
             errors.extend(
                 new.iter().filter_map(|path| unexpectedly_empty(path, files == 0 && stored.is_empty())),
             );
         }
-        Ok(Self { old: Tree::new(stored, &old), new: Tree::new(objects, new), errors, left_out })
+        let (has_old, old, new) = (!old.is_empty(), Tree::new(stored, &old), Tree::new(objects, new));
+        errors.extend(kustomizations.iter().filter(|_| has_old).filter_map(|file| {
+            let inside = file.strip_prefix(".").unwrap_or(file).strip_prefix(&new.root).ok()?;
+            let earlier = PathBuf::from_iter(old.root.iter().chain(inside));
+            earlier.is_file().then(|| manifests::changed_inclusion(&earlier, file))?
+        }));
+        Ok(Self { old, new, errors, left_out })
     }
 
     /// Reads `text` as a new tree that has no old one.

@@ -169,6 +169,24 @@ fn reports_the_fault_in_a_dependent_wherever_it_is() {
 }
 
 #[test]
+fn an_unprivileged_requester_cannot_widen_a_selected_cluster_role_by_offering_it_for_aggregation() {
+    let selected = |role| labelled(role, "team", "a");
+    let narrow = selected(cluster_role("view", json!([permission("", "pods", READ)])));
+    let wide = labelled(selected(everything("view")), "rbac.cpaas.io/aggregate-to-x", "true");
+    let files = [
+        ("old.json", &*list(&[aggregating_role("auditor", json!({"team": "a"})), narrow]).to_string()),
+        ("new.json", &wide.to_string()),
+    ];
+    let denies = |requester| {
+        let (code, found) =
+            verdict(&files, &format!("new.json --base old.json --catalog catalog --as {requester}"));
+        (code, found.contains(&"auditor deny wildcard-grant".to_owned()))
+    };
+    assert_eq!(denies("team-lead"), (1, true));
+    assert_eq!(denies("admin --as-group system:masters"), (0, false));
+}
+
+#[test]
 fn rejects_renaming_a_field_that_an_unchanged_policy_filters_by() {
     let with =
         |field| list(&[field_policy("by-tier", "disk", "tier"), metric_source("disk", &[field])]).to_string();

@@ -2,7 +2,10 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use super::{MISSPELT, assert_errors, assert_verdict, case, check, check_case};
+use crate::support::objects::{binding, cluster_role};
 
 const ROLE: (&str, &str) = (
     "role.yaml",
@@ -100,6 +103,11 @@ fn refuses_every_other_way_to_hide_a_judged_kind() {
             &format!("apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n    {}", indented("    ")),
             "rendered",
         ),
+        (
+            "web/templates/binding.yaml",
+            "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleBinding\nsubjects: {{ .Values.admins }}",
+            "this ClusterRoleBinding is in a Helm template",
+        ),
         ("sync.yaml", flux, "flux build kustomization"),
         ("all.yaml", "apiVersion: ENC[a]\nkind: ENC[b]\nspec: {}\nsops: {mac: c}", "encrypted with SOPS"),
     ] {
@@ -108,7 +116,11 @@ fn refuses_every_other_way_to_hide_a_judged_kind() {
 }
 
 #[test]
-fn a_kustomization_matters_only_if_it_can_change_a_judged_kind() {
+fn a_kustomization_matters_only_if_it_can_change_what_rolegate_reads() {
+    let mut to_account = binding("view", "web");
+    to_account["subjects"] = json!([{"kind": "ServiceAccount", "name": "web", "namespace": "a"}]);
+    let (to_account, view) = (to_account.to_string(), cluster_role("view", json!([])).to_string());
+    let policy = fs::read_to_string(case("kustomize-patches/base/policy.yaml")).unwrap();
     for (kustomization, field) in [
         ("resources: [role.yaml, service.yaml]\nimages: [{name: web, newTag: v2}]", None),
         ("resources: [service.yaml]\nnamePrefix: a-", None),
@@ -116,10 +128,35 @@ fn a_kustomization_matters_only_if_it_can_change_a_judged_kind() {
         ("resources: [role.yaml]\npatches: [{path: service.yaml}]", None),
         ("resources: [role.yaml]\npatches: [{target: {name: reader}, patch: '[]'}]", Some("patches")),
         ("resources: [role.yaml]\npatches: [{target: {kind: Role.*}, patch: '[]'}]", Some("patches")),
-        ("resources: [role.yaml]\ncommonLabels: {a: b}", Some("commonLabels")),
+        ("resources: [role.yaml]\nnamespace: a\ncommonLabels: {a: b}\ncommonAnnotations: {a: b}", None),
+        ("resources: [role.yaml]\nlabels: [{pairs: {a: b}}]", None),
+        ("resources: [role.yaml]\nlabels: [{pairs: {a: b}, fields: [{path: spec}]}]", Some("labels")),
+        ("resources: [role.yaml]\ncommonLabels: {a: b}\nconfigurations: [c.txt]", Some("commonLabels")),
+        ("resources: [role.yaml]\ncommonLabels: {auth.cpaas.io/roletemplate.level: b}", Some("commonLabels")),
+        (
+            "resources: [role.yaml]\ncommonAnnotations: {auth.cpaas.io/user.email: b}",
+            Some("commonAnnotations"),
+        ),
+        ("resources: [view.json]\nnamespace: a", None),
+        ("resources: [view.json]\nlabels: [{pairs: {a: b}}]", Some("labels")),
+        ("resources: [binding.json]\nnamespace: a", None),
+        ("resources: [binding.json]\nnamespace: b", Some("namespace")),
+        (
+            "resources: [binding.json]\npatches: [{target: {kind: ClusterRoleBinding}, patch: '[]'}]",
+            Some("patches"),
+        ),
+        ("resources: [policy.yaml]\nnamespace: clusterpulse", None),
+        ("resources: [policy.yaml]\nnamespace: a", Some("namespace")),
         ("resources: [role.yaml, .]\nreplacements: [{path: r.txt}]", Some("replacements")),
     ] {
-        let files = [ROLE, SERVICE, ("kustomization.yaml", kustomization)];
+        let files = [
+            ROLE,
+            SERVICE,
+            ("view.json", &view),
+            ("binding.json", &to_account),
+            ("policy.yaml", &policy),
+            ("kustomization.yaml", kustomization),
+        ];
         match field {
             Some(field) => assert_errors(&check(&files, ". -o json"), &[("kustomization.yaml", field)]),
             None => assert_verdict(&files, ".", 0, &[]),
@@ -131,6 +168,36 @@ fn a_kustomization_matters_only_if_it_can_change_a_judged_kind() {
         &[("prod/kustomization.yaml", "not in the checked files")],
     );
     assert_verdict(&overlay, ".", 0, &[]);
+}
+
+#[test]
+fn a_file_that_kustomize_starts_or_stops_including_is_not_unchanged() {
+    let files = [
+        ("with/role.yaml", ROLE.1),
+        ("with/kustomization.yaml", "resources: [role.yaml]"),
+        ("respelled/role.yaml", ROLE.1),
+        ("respelled/service.yaml", SERVICE.1),
+        ("respelled/kustomization.yaml", "resources: [service.yaml, ./role.yaml]"),
+        ("without/role.yaml", ROLE.1),
+        ("without/kustomization.yaml", "resources: []"),
+        ("deleted/kustomization.yaml", "resources: []"),
+    ];
+    let compare = |new, old| check(&files, &format!("{new} --base {old} --prune -o json"));
+    assert_errors(&compare("./with", "without"), &[("with/kustomization.yaml", "now creates")]);
+    assert_errors(&compare("without", "with"), &[("without/kustomization.yaml", "no longer includes")]);
+    for (new, old) in
+        [("respelled", "with"), ("with", "deleted"), ("deleted", "with"), ("without", "without")]
+    {
+        compare(new, old).success();
+    }
+}
+
+#[test]
+fn does_not_advise_exclude_for_a_catalog() {
+    let template = ROLE.1.replace("reader", "'{{ .Values.name }}'");
+    let finished = check(&[ROLE, CHART, ("web/templates/role.yaml", &template)], "role.yaml --catalog web");
+    assert!(finished.code == Some(2) && finished.stderr.contains("helm template web"), "{finished:?}");
+    assert!(!finished.stderr.contains("--exclude"), "{finished:?}");
 }
 
 #[test]
@@ -150,6 +217,9 @@ fn excludes_the_same_files_on_both_sides() {
     ];
     let finished = check(&files, "new --base old --prune --exclude /drafts/ --exclude *.draft.yaml");
     assert!(finished.success().stdout.starts_with("Checked 1 object:"));
+    let as_shown =
+        check(&files, "new --base old --prune --exclude new/drafts --exclude new/deep/b.draft.yaml");
+    assert!(as_shown.success().stdout.starts_with("Checked 1 object:"));
     let denied = ["team-dev deny invalid-verb"];
     assert_verdict(&files, "new --exclude *.yaml --exclude !a.yaml", 1, &denied);
     assert_verdict(&files, "new/role.yaml new/drafts/a.yaml --exclude drafts", 0, &[]);

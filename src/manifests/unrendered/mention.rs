@@ -1,31 +1,31 @@
-//! Finds a kind that rolegate judges in text that cannot be parsed, such as a template.
+//! Finds a kind that rolegate knows in text that cannot be parsed, such as a template.
 
 use std::ops::Range;
 
 use strum::VariantArray;
 
-use crate::model::{JudgedKind, Kind};
+use crate::model::Kind;
 
 /// How many bytes before `kind: ClusterRole` are searched for the `roleRef` that it may belong to.
 const ROLE_REF_BYTES: usize = 200;
 const QUOTES_AND_SPACES: [char; 3] = ['"', '\'', ' '];
 
-/// The judged kind that has this name.
-pub fn judged_kind(name: &str) -> Option<Kind> {
-    JudgedKind::of(name.parse().ok()?).map(JudgedKind::kind)
+/// The kind that has this name. A ClusterRoleBinding is never judged, but it counts because `diff` reads it.
+pub fn known_kind(name: &str) -> Option<Kind> {
+    name.parse().ok()
 }
 
-/// The first place where `text` gives an object one of the judged kinds, and that kind.
+/// The first place where `text` gives an object one of the known kinds, and that kind.
 pub fn find(text: &str) -> Option<(Range<usize>, Kind)> {
     // Another product's kind of the same name comes with its own API group.
     let mut versions = values_of("apiVersion", text).peekable();
     let is_group_unknown = versions.peek().is_none() || versions.any(|(_, value)| value.is_empty());
-    let kinds = JudgedKind::VARIANTS.iter().map(|judged| judged.kind());
+    let kinds = Kind::VARIANTS.iter().copied();
     let has_group = Vec::from_iter(kinds.filter(|kind| text.contains(&format!("{}/", kind.group()))));
     values_of("kind", text).find_map(|(start, word)| {
         let kind = match word {
-            "" => has_group.iter().copied().find(|kind| *kind != Kind::ClusterRole),
-            _ => judged_kind(word).filter(|kind| is_group_unknown || has_group.contains(kind)),
+            "" => has_group.iter().copied().find(|kind| kind.group() != Kind::ClusterRole.group()),
+            _ => known_kind(word).filter(|kind| is_group_unknown || has_group.contains(kind)),
         };
         let kind = kind.filter(|kind| *kind != Kind::ClusterRole || !is_in_role_ref(text, start))?;
         Some((start..start + word.len(), kind))

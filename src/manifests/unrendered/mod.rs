@@ -1,8 +1,10 @@
 //! Files that another tool changes before they are applied: templates, patches, variables and encrypted values.
 //!
-//! The text of such a file is not what reaches the cluster. If it concerns a kind that rolegate judges, that is
+//! The text of such a file is not what reaches the cluster. If it concerns a kind that rolegate knows, that is
 //! an error that says what to render. Otherwise the file belongs to somebody else and is passed over.
 
+mod inclusions;
+mod kustomization;
 mod kustomize;
 mod mention;
 pub mod template;
@@ -11,8 +13,10 @@ mod wrapped;
 
 use std::path::Path;
 
-pub use self::kustomize::{Kustomizations, is_kustomization, patch_error};
-use super::file_error::SpanError;
+pub use self::inclusions::changed_inclusion;
+pub use self::kustomization::is_kustomization;
+pub use self::kustomize::{Kustomizations, patch_error};
+use super::file_error::{EXCLUDE_ADVICE, SpanError};
 use super::source::Source;
 use super::tree::Node;
 use crate::model::Kind;
@@ -34,7 +38,7 @@ pub fn check_other(document: &Node, source: &Source) -> Result<(), SpanError> {
         check_encryption(document, source)?;
     }
     let is_read_by_kustomize =
-        is_kustomization(Path::new(source.name())) && kustomize::is_own_format(document);
+        is_kustomization(Path::new(source.name())) && kustomization::is_own_format(document);
     if is_read_by_kustomize { Ok(()) } else { wrapped::check(document) }
 }
 
@@ -49,9 +53,12 @@ fn check_encryption(object: &Node, source: &Source) -> Result<(), SpanError> {
 
 /// The advice that every message here ends with.
 fn pipe(command: &str) -> String {
-    format!(
-        "check the real objects with `{command} | rolegate check -`, and leave this file out with --exclude"
-    )
+    format!("check the real objects with `{command} | rolegate check -`{EXCLUDE_ADVICE}")
+}
+
+/// The same advice, where the command that renders the file is not known.
+fn check_rendered() -> String {
+    format!("check the rendered objects{EXCLUDE_ADVICE}")
 }
 
 /// Writes `path` so that it is safe to paste into a shell.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{mention, pipe, shell_word};
+use super::{check_rendered, mention, pipe, shell_word};
 use crate::manifests::file_error::{FileError, SpanError};
 use crate::manifests::limits::AliasBudget;
 use crate::manifests::parse;
@@ -43,7 +43,7 @@ pub fn is_cause_of_error(source: &Source, part: &Part) -> bool {
         && !parses()
 }
 
-/// The error for a template, if it names a kind that rolegate judges.
+/// The error for a template, if it names a kind that rolegate knows.
 pub fn error(source: &Source, chart: Option<&Path>) -> Option<FileError> {
     let (span, kind) = mention::find(source.text())?;
     let message = match chart {
@@ -51,10 +51,7 @@ pub fn error(source: &Source, chart: Option<&Path>) -> Option<FileError> {
             let advice = pipe(&format!("helm template {}", shell_word(chart)));
             format!("this {kind} is in a Helm template, which must be rendered first; {advice}")
         }
-        None => format!(
-            "this {kind} is in a template, which must be rendered first; \
-             check the rendered objects, and leave this file out with --exclude"
-        ),
+        None => format!("this {kind} is in a template, which must be rendered first; {}", check_rendered()),
     };
     Some(FileError::at(source, SpanError::new(span, message)))
 }

@@ -1,6 +1,6 @@
 //! Placeholders in the values of an object, such as the `${NAME}` that Flux replaces.
 
-use super::pipe;
+use super::{check_rendered, pipe};
 use crate::manifests::file_error::SpanError;
 use crate::manifests::tree::Node;
 use crate::model::Kind;
@@ -38,9 +38,9 @@ fn message_for(text: &str) -> Option<String> {
         Some(format!("{} holds a variable that Flux or envsubst replaces later; {advice}", Quoted(text)))
     } else if text.split_once("{{").is_some_and(|(_, rest)| rest.contains("}}")) {
         Some(format!(
-            "{} holds a template expression that another tool replaces later; \
-             check the rendered objects, and leave this file out with --exclude",
-            Quoted(text)
+            "{} holds a template expression that another tool replaces later; {}",
+            Quoted(text),
+            check_rendered()
         ))
     } else {
         None

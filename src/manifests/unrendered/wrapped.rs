@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::mention::{self, judged_kind};
-use super::pipe;
+use super::mention::{self, known_kind};
+use super::{check_rendered, pipe};
 use crate::manifests::file_error::SpanError;
 use crate::manifests::tree::Node;
 use crate::model::Kind;
@@ -11,7 +11,7 @@ use crate::model::Kind;
 /// A mapping with one of these fields defines an object. Without them it only refers to one.
 const CONTENT: [&str; 5] = ["metadata", "spec", "rules", "aggregationRule", "data"];
 
-/// Returns an error if `outer` holds or patches an object of a kind that rolegate judges.
+/// Returns an error if `outer` holds or patches an object of a kind that rolegate knows.
 pub fn check(outer: &Node) -> Result<(), SpanError> {
     // The descriptions in a schema can quote examples.
     if outer.text("kind") == Some("CustomResourceDefinition") {
@@ -27,7 +27,7 @@ pub fn check(outer: &Node) -> Result<(), SpanError> {
     let advice = match outer.text("apiVersion").and_then(|version| version.split('/').next()) {
         Some("template.openshift.io") => pipe("oc process --local -f FILE"),
         Some("kustomize.toolkit.fluxcd.io") => pipe("flux build kustomization NAME --path FOLDER"),
-        _ => "check the rendered objects, and leave this file out with --exclude".to_owned(),
+        _ => check_rendered(),
     };
     let message =
         format!("another tool creates or changes a {kind} from this text, so it must be rendered first");
@@ -47,6 +47,6 @@ fn inner_object(node: &Node) -> Option<(Range<usize>, Kind)> {
         }),
     };
     let name = named.get("kind")?;
-    let kind = judged_kind(name.as_str()?).filter(|kind| is_ours(named, *kind))?;
+    let kind = known_kind(name.as_str()?).filter(|kind| is_ours(named, *kind))?;
     Some((name.span.clone(), kind))
 }

@@ -92,6 +92,18 @@ fn the_script_fails_on_a_gain_or_a_denial_in_any_cluster() {
 }
 
 #[test]
+fn the_script_leaves_excluded_files_out_of_both_commands() {
+    let repository = Repository::new();
+    let template = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nrules: {{ .Values.rules }}";
+    repository.0.write("work/clusters/prod/charts/operator.yaml", template);
+    repository.gate().failure();
+    repository
+        .0
+        .write("work/gate.sh", recipe("The script").replace("exclude=()", "exclude=(--exclude charts/)"));
+    repository.gate().success();
+}
+
+#[test]
 fn the_github_job_downloads_the_command_and_annotates_the_change() {
     let (repository, job) = (Repository::new(), yaml(&recipe("GitHub Actions"))["jobs"]["access"].take());
     assert_eq!(job["env"]["ARCHIVE"], ARCHIVE);
