@@ -56,6 +56,15 @@ fn every_way_to_weaken_a_deny_is_a_gain_that_access_confirms() {
 }
 
 #[test]
+fn deleting_a_deny_is_undecided_if_the_allows_may_be_elsewhere() {
+    let block = [on(deny("block", 20, "[]"), "^prod")];
+    let diff = Trees::new(&block, &[]).diff();
+    assert_eq!(each(&diff["undecided"], "object"), [r#"MonitorAccessPolicy "clusterpulse/block""#]);
+    Trees::new(&block, &[]).with_catalog(&block).assert_no_change();
+    Trees::new(&[], &block).assert_no_change();
+}
+
+#[test]
 fn a_wider_filter_is_a_gain_that_access_confirms() {
     for (old, new) in [
         (

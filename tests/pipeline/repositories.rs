@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::{MISSPELT, assert_errors, assert_verdict, case, check, check_case};
 use crate::support::objects::{binding, cluster_role};
+use crate::support::{rolegate_command, run};
 
 const ROLE: (&str, &str) = (
     "role.yaml",
@@ -193,11 +194,14 @@ fn a_file_that_kustomize_starts_or_stops_including_is_not_unchanged() {
 }
 
 #[test]
-fn does_not_advise_exclude_for_a_catalog() {
+fn does_not_advise_exclude_where_it_does_not_apply() {
     let template = ROLE.1.replace("reader", "'{{ .Values.name }}'");
     let finished = check(&[ROLE, CHART, ("web/templates/role.yaml", &template)], "role.yaml --catalog web");
-    assert!(finished.code == Some(2) && finished.stderr.contains("helm template web"), "{finished:?}");
-    assert!(!finished.stderr.contains("--exclude"), "{finished:?}");
+    let shown = run(rolegate_command().args(["role", "show"]).arg(case("wrapped")));
+    for finished in [finished, shown] {
+        assert!(finished.code == Some(2) && finished.stderr.contains("rendered first"), "{finished:?}");
+        assert!(!finished.stderr.contains("--exclude"), "{finished:?}");
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use anyhow::{Context, bail};
 
 use crate::catalog::{Catalog, State};
 use crate::cli::sources::Sources;
-use crate::manifests;
+use crate::manifests::{self, FileError};
 use crate::model::{AnyObject, Kind, ObjectRef, RoleTemplate};
 use crate::text::{Listed, Quoted, Text};
 
@@ -40,7 +40,9 @@ impl Input {
             input.roles.insert(argument.into(), Role { template, json: None });
             return Ok(input);
         }
-        for object in manifests::read(&[argument.into()]).complete()? {
+        for object in
+            manifests::read(&[argument.into()]).complete().map_err(FileError::without_exclude_advice)?
+        {
             object.storable()?;
             match object.known_kind.zip(object.decode()) {
                 Some((_, AnyObject::RoleTemplate(template))) => {

@@ -40,6 +40,18 @@ pub(super) fn list(states: &States, diff: &mut Diff) {
     }
 
     for edit in states.edits::<PolicySpec>() {
+        let Some(deny) = edit.old.filter(|old| old.spec.is(Effect::Deny)) else { continue };
+        let has_allows = (states.after.policies())
+            .is_some_and(|all| all.highest_priority(&deny.metadata.namespace, Effect::Allow).is_some());
+        if !has_allows && edit.new.is_none_or(|new| new.spec != deny.spec) {
+            diff.give_up(
+                edit.object,
+                format_args!("this Deny is changed or deleted, and no Allow of its namespace is in these files; {ADVICE}"),
+            );
+        }
+    }
+
+    for edit in states.edits::<PolicySpec>() {
         let Some(policy) = edit.new.filter(|new| new.spec.is(Effect::Allow)) else { continue };
         let is_defined = |name: &str| {
             let mut sources = states.after.metric_sources().into_iter();
