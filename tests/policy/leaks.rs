@@ -189,3 +189,46 @@ fn aggregations_that_count_hidden_resources_get_a_warning() {
         ],
     );
 }
+
+#[test]
+fn filters_under_visibility_none_cannot_leak() {
+    let entry = |text: &str| {
+        let (visibility, rest) = text.split_once(' ').unwrap();
+        let (type_name, filters) = rest.split_once(' ').unwrap();
+        listing(&format!("{{type: {type_name}, visibility: {visibility}, filters: {{{filters}}}}}"))
+    };
+    for leaking in ["events namespaces: {allowed: [web]}", "disk namespaces: {denied: ['kube-.*']}"] {
+        let (hidden, filtered) = (format!("none {leaking}"), format!("filtered {leaking}"));
+        world().expect(entry, &[(&hidden, "warn contradictory-setting")]);
+        world().expect_updates(entry, &[(&hidden, &filtered, LEAK)]);
+    }
+    let broken = entry("none nodes names: {denied: ['(*']}");
+    assert_outcome(&world().create(&broken), "deny invalid-pattern, warn contradictory-setting", "");
+}
+
+#[test]
+fn a_regex_star_gets_a_warning_where_any_name_is_possible() {
+    world().expect(
+        one_filter,
+        &[
+            ("disk names: {denied: ['secret-.*']}", MISLEADING),
+            ("alerts names: {denied: ['.*']}", MISLEADING),
+            ("disk fields: {tier: {allowed: ['gold_.*']}}", MISLEADING),
+            ("disk fields: {tier: {denied: ['1.2.*']}}", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_restriction_for_clusters_that_cannot_exist_gets_a_warning() {
+    world().expect(
+        |pattern| with_rules(&format!("{pattern} {{type: nodes, visibility: none}}; .*")),
+        &[
+            ("^Prod-", MISLEADING),
+            ("^prod_.*$", MISLEADING),
+            ("^prod_*.*", ""),
+            ("(?i)^Prod-", ""),
+            (r"^p\D", ""),
+        ],
+    );
+}

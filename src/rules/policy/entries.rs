@@ -134,6 +134,12 @@ impl Lists<'_> {
                 "{quoted} is matched against numbers as Go prints them, such as \"1.5e+06\" for 1500000; list the values instead"
             );
             self.report(Rule::MisleadingPattern, entry, message, check).resting_on(source);
+        } else if !self.applied_to.is_empty() && has_regex_star(entry.text) {
+            let message = format_args!(
+                "the dot in {quoted} is a real dot, so it {verb} only values that have one there; write {}",
+                Quoted(&entry.text.replace(".*", "*"))
+            );
+            self.report(Rule::MisleadingPattern, entry, message, check);
         }
     }
 
@@ -217,6 +223,11 @@ impl Lists<'_> {
             }
         }
     }
+}
+
+/// Returns true if `.*` stands where a real name hardly ever has a dot. `node.*` and `1.2.*` may well be meant.
+fn has_regex_star(entry: &str) -> bool {
+    entry.starts_with(".*") || entry.contains("-.*") || entry.contains("_.*")
 }
 
 /// ClusterPulse puts `^` before an entry and `$` after it, so a bar that is in no group separates the two.

@@ -16,6 +16,8 @@ pub fn check(
     check: &mut Check<'_>,
 ) {
     let (path, Some(&first)) = (path.field("filters"), types.first()) else { return };
+    // With `visibility: none` no filter is used, so none can leak. `contradictory-setting` reports them.
+    let is_used = !entry.visibility.is(Visibility::None);
     for Condition { attribute, test, .. } in first.conditions(entry) {
         let (filter, key) = attribute.keys();
         let filter_path = path.field(filter);
@@ -23,27 +25,27 @@ pub fn check(
         let mut treatments = types.iter().map(|it| it.treatment(attribute));
         let treatment = treatments.find(|it| *it != Treatment::Applied).unwrap_or(Treatment::Applied);
         match test {
+            _ if !is_used => {}
             Test::Lists(lists) if lists.is_empty() => report_empty(path, entry, context, check),
             _ => {
                 check_treatment(path, entry, first, Condition { attribute, test, treatment }, context, check)
             }
         }
         if let Test::Lists(lists) = test {
-            let applied_to = if treatment == Treatment::Applied && !context.is_deny() { types } else { &[] };
+            let is_applied = is_used && treatment == Treatment::Applied && !context.is_deny();
+            let applied_to = if is_applied { types } else { &[] };
             Lists { path, type_name: &entry.name, attribute, lists, applied_to, context }.check(check);
         }
     }
 }
 
 fn report_empty(path: Path<'_>, entry: &TypeAccess, context: &Context<'_>, check: &mut Check<'_>) {
-    if !entry.visibility.is(Visibility::None) {
-        let message = format_args!(
-            "lists nothing, so it lets all of {} through; list what is allowed or denied, or write visibility: none",
-            Quoted(&entry.name)
-        );
-        let reported = check.report(Rule::IneffectiveFilter, path, message);
-        reported.about(&entry.name).anywhere().severity(context.severity_of_filters());
-    }
+    let message = format_args!(
+        "lists nothing, so it lets all of {} through; list what is allowed or denied, or write visibility: none",
+        Quoted(&entry.name)
+    );
+    let reported = check.report(Rule::IneffectiveFilter, path, message);
+    reported.about(&entry.name).anywhere().severity(context.severity_of_filters());
 }
 
 /// Reports a filter on something that the resources do not have.

@@ -101,6 +101,11 @@ fn check_pattern(path: Path<'_>, selector: &ClusterSelector, context: &Context<'
         let message =
             format!("{quoted} is a regular expression, not a wildcard; write {}", Quoted(&as_regex()));
         check.report(Rule::MisleadingPattern, path, message).about(pattern);
+    } else if !context.is_deny() && is_made_of("-_.*^$") && needs_illegal_character(pattern) {
+        let message = format_args!(
+            "{quoted} matches no cluster, because a cluster's name has no capital letter and no underscore; correct it"
+        );
+        check.report(Rule::MisleadingPattern, path, message).about(pattern);
     } else if is_made_of("-_.") && pattern.contains(char::is_alphanumeric) {
         let message = format_args!(
             "{quoted} matches every name that contains it; use matchNames, or anchor it with ^ and $"
@@ -110,6 +115,12 @@ fn check_pattern(path: Path<'_>, selector: &ClusterSelector, context: &Context<'
     if context.is_deny() {
         check_blocks_something(path, selector, context, check);
     }
+}
+
+/// `pattern` must have no syntax but `.`, `*`, `^` and `$`. This needs no automaton, so it costs an Allow nothing.
+fn needs_illegal_character(pattern: &str) -> bool {
+    let mut after_illegal = pattern.split(|next: char| next.is_ascii_uppercase() || next == '_').skip(1);
+    after_illegal.any(|rest| !rest.starts_with('*'))
 }
 
 fn check_blocks_something(
