@@ -129,3 +129,20 @@ fn costly_neighbours_cut_the_search_short_and_deny_nothing() {
     assert_outcome(&verdict, CONFLICT, "");
     assert!(lines(&verdict).contains("cut short"), "{verdict:#?}");
 }
+
+#[test]
+fn a_stored_pattern_is_compiled_once() {
+    let world = world().storing(&[named(with_rules("^prod-[a-z]+$"), "stored")]);
+    // This text has the unique id of each pattern, and the automata that were built for it.
+    let state = || {
+        let stored = world.catalog.policies().unwrap().iter().next().unwrap();
+        format!("{:?}", stored.spec.rules()[0].selector.clusters())
+    };
+    let review = |pattern| assert_outcome(&world.create(&denying(with_rules(pattern))), CONFLICT, pattern);
+    let parsed = state();
+    review("^prod-e.$");
+    let compiled = state();
+    assert_ne!(parsed, compiled, "the first review leaves the automaton with the stored policy");
+    review("^prod-u.$");
+    assert_eq!(compiled, state());
+}
