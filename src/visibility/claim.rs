@@ -1,8 +1,8 @@
 //! What one policy says about a cluster, or about one type on it.
 
-use super::Selection;
+use super::{Attribute, Selection, Side};
 use crate::model::{
-    BuiltInType, ClusterDefault, Effect, FieldPath, Policy, PolicySpec, TypeAccess, Visibility,
+    BuiltInType, ClusterDefault, Effect, FieldPath, Policy, PolicySpec, Step, TypeAccess, Visibility,
 };
 
 /// What is asked about. ClusterPulse looks each of the three up in a different way.
@@ -33,6 +33,9 @@ pub struct Claim<'a> {
     /// The rule's entry for the type and its position, if the rule lists the type.
     pub entry: Option<(usize, &'a TypeAccess)>,
 }
+
+/// One list of a filter, and perhaps one entry in it. `None` stands for the whole filter.
+pub type ListPosition = Option<(Side, Option<usize>)>;
 
 /// How much a [`Claim`] shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,6 +77,15 @@ impl<'a> Claim<'a> {
             (Some(rule), None) => clusters.entry("rules", rule).into(),
             (Some(rule), Some((entry, _))) => clusters.entry("rules", rule).entry("resources", entry).into(),
         }
+    }
+
+    /// The field of the entry's filter on `attribute`, or of a part of that filter.
+    pub fn filter_path(self, attribute: Attribute<'_>, place: ListPosition) -> FieldPath {
+        let (filter, key) = attribute.keys();
+        let fields = ["filters", filter].into_iter().chain(key).chain(place.map(|(side, _)| side.into()));
+        let item = place.and_then(|(_, index)| index).map(Step::Item);
+        let entry = self.path();
+        entry.steps().iter().cloned().chain(fields.map(|name| Step::Field(name.into()))).chain(item).collect()
     }
 
     /// How much it shows if it decides. ClusterPulse never checks `permissions`.

@@ -13,15 +13,17 @@ mod claim;
 mod conditions;
 mod deciders;
 pub mod gain;
+mod loading;
 mod regions;
 mod selection;
 mod value;
 
-pub use self::claim::{Claim, Shown, Topic};
+pub use self::claim::{Claim, ListPosition, Shown, Topic};
 pub use self::conditions::{
     AggregationMatch, Attribute, Condition, ListMatch, REGEX_SYNTAX, ResourceType, Side, Test, Treatment,
 };
 pub use self::deciders::Deciders;
+pub use self::loading::broken_filter;
 pub use self::regions::{Region, Regions};
-pub use self::selection::{Dormancy, Selection};
+pub use self::selection::{Dormancy, EVERYONE, Selection};
 pub use self::value::compared_as;

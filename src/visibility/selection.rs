@@ -5,6 +5,9 @@ use smallvec::SmallVec;
 use crate::model::{Moment, Policy, PolicySpec};
 use crate::pattern::{Solver, Undecided};
 
+/// The group of all users in Kubernetes. In ClusterPulse, nobody is in it.
+pub const EVERYONE: &str = "system:authenticated";
+
 /// Why ClusterPulse ignores a policy at some time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dormancy {

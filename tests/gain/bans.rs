@@ -208,3 +208,15 @@ fn a_ban_that_would_ban_nothing_is_refused() {
         assert!(error.contains(cause), "{instead}: {error}");
     }
 }
+
+#[test]
+fn a_deny_that_clusterpulse_cannot_load_protects_nothing() {
+    let broken = || listing(guard(), "nodes", json!({"names": {"denied": ["(*"]}}));
+    assert_breach(world(&[broken()]).create(&staff()), "shows the cluster");
+    assert_breach(world(&[guard(), staff()]).update(&guard(), &broken()), "no longer hides enough");
+    assert_eq!(breaches(world(&[broken(), staff()]).update(&broken(), &guard())), "");
+    assert_eq!(
+        breaches(world(&[broken(), staff()]).update(&broken(), &with(broken(), "identity/priority", 901))),
+        ""
+    );
+}

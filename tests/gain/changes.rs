@@ -1,7 +1,7 @@
 //! Changes to policies, one kind at a time.
 
 use rolegate::visibility::gain::Cause;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::fixtures::{allow, deny, described, gains, listing, with};
 
@@ -114,4 +114,17 @@ fn what_cannot_be_decided_counts_as_a_gain() {
     let broken = listing(allow("broken", 1, "g", "^$|^a"), "nodes", json!({"names": {"allowed": ["(*"]}}));
     let old = [listing(broken.clone(), "nodes", json!({"names": {"allowed": ["a"]}}))];
     assert_eq!(gains(&old, &[broken]).unproven[0].cause, Cause::InvalidFilter("broken".into()));
+}
+
+#[test]
+fn breaking_a_deny_or_repairing_an_allow_counts_as_a_gain() {
+    let broken = |policy: &Value| listing(policy.clone(), "pods", json!({"names": {"denied": ["(*"]}}));
+    let causes = |old: [Value; 2], new: [Value; 2]| {
+        Vec::from_iter(gains(&old, &new).unproven.into_iter().map(|it| it.cause))
+    };
+    let (open, block) = (allow("open", 1, "g", "."), deny("block", 9, "g", "^prod"));
+    let sound = || [open.clone(), block.clone()];
+    assert_eq!(causes(sound(), [open.clone(), broken(&block)]), [Cause::InvalidFilter("block".into())]);
+    assert_eq!(causes([broken(&open), block.clone()], sound()), [Cause::InvalidFilter("open".into())]);
+    assert_eq!(causes([open.clone(), broken(&block)], sound()), []);
 }

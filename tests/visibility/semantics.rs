@@ -155,3 +155,13 @@ fn rejects_a_question_that_rests_on_a_broken_policy() {
             .assert_refuses("access pvc --name data --as-group team --on prod", cause);
     }
 }
+
+#[test]
+fn a_deny_that_clusterpulse_cannot_load_is_not_said_to_hide() {
+    let broken = deny("block", 900, "[{type: pvc, filters: {names: {denied: [a, '(*']}}}]");
+    let folder = monitored(&[allow("example", 100, "[]"), broken]);
+    for question in ["--as-group team", "nodes --as-group team", "nodes"] {
+        folder.assert_refuses(&format!("access {question} --on prod"), "names.denied[1];");
+    }
+    assert!(folder.run("access --as-group team --on other").stdout.contains("hidden"));
+}

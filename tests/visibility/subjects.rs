@@ -72,3 +72,14 @@ fn without_a_cluster_it_says_that_groups_were_not_looked_up() {
     assert!(folder.run("access --as ann --on prod").stdout.contains("groups were not looked up"));
     assert_eq!(folder.json("access --as ann --on prod")["groups"]["lookedUp"], false);
 }
+
+#[test]
+fn it_says_that_nobody_is_in_the_group_of_all_users() {
+    let block =
+        changed(deny("block", 900, "[]"), "spec: {identity: {subjects: {groups: ['system:authenticated']}}}");
+    let folder = monitored(&[allow("example", 100, "[]"), block]);
+    let hints =
+        |groups: &str| folder.json(&format!("access --on prod --as-group team {groups}"))["hints"].clone();
+    assert!(hints("--as-group system:authenticated").to_string().contains("no real user"));
+    assert_eq!(hints(""), json!([]));
+}

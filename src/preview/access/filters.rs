@@ -1,12 +1,12 @@
 //! Tests one resource against the filters of an entry, and says what each of them does.
 
 use super::{AccessError, FilterOutcome, FilterResult, Resource};
-use crate::model::{BuiltInType, FieldPath, FilterLists, Kind, Step, TypeAccess};
+use crate::model::{BuiltInType, FilterLists, Kind, TypeAccess};
 use crate::pattern::{Language, Solver};
 use crate::preview::Unanswerable;
 use crate::text::{Listed, Quoted, Text};
 use crate::visibility::{
-    Attribute, Claim, Condition, ListMatch, ResourceType, Side, Test, Treatment, compared_as,
+    Attribute, Claim, Condition, ListMatch, ListPosition, ResourceType, Side, Test, Treatment, compared_as,
 };
 
 /// One resource, and the claim whose filters it is tested against.
@@ -16,9 +16,6 @@ pub(super) struct FilterRun<'a> {
     pub resource: &'a Resource,
     pub solver: &'a Solver<'a>,
 }
-
-/// A list of a filter, and maybe one entry of it.
-type ListPosition = Option<(Side, Option<usize>)>;
 
 impl FilterRun<'_> {
     /// Tests every filter, also after one that hides, so that one run shows everything there is to fix.
@@ -34,7 +31,8 @@ impl FilterRun<'_> {
                 condition.treatment = Treatment::Applied;
             }
             let (outcome, place, reason) = self.test(condition)?;
-            let (filter, path) = (condition.attribute.to_string(), self.path(condition.attribute, place));
+            let (filter, path) =
+                (condition.attribute.to_string(), self.claim.filter_path(condition.attribute, place));
             Ok(FilterResult { filter, outcome, path, reason })
         };
         self.resource_type.conditions(entry).map(result).collect()
@@ -144,7 +142,7 @@ impl FilterRun<'_> {
         let mut first = None;
         for (index, entry) in entries.iter().enumerate() {
             let matching = Language::filter_entries([entry]).map_err(|_| {
-                let path = self.path(attribute, Some((side, Some(index)))).to_string();
+                let path = self.claim.filter_path(attribute, Some((side, Some(index)))).to_string();
                 Unanswerable::invalid(Kind::MonitorAccessPolicy, self.claim.policy, path)
             })?;
             if let (None, Some(value)) = (first, value) {
@@ -152,14 +150,6 @@ impl FilterRun<'_> {
             }
         }
         Ok(first)
-    }
-
-    fn path(&self, attribute: Attribute<'_>, place: ListPosition) -> FieldPath {
-        let (filter, key) = attribute.keys();
-        let fields = ["filters", filter].into_iter().chain(key).chain(place.map(|(side, _)| side.into()));
-        let item = place.and_then(|(_, index)| index).map(Step::Item);
-        let entry = self.claim.path();
-        entry.steps().iter().cloned().chain(fields.map(|name| Step::Field(name.into()))).chain(item).collect()
     }
 }
 

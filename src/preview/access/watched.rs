@@ -7,11 +7,13 @@ use strum::VariantNames;
 
 use super::{AccessError, AccessQuery};
 use crate::catalog::{Catalog, Table};
-use crate::model::{BuiltInType, Kind, Path, Policy, PolicySpec, Principal, SourceSpec, User};
+use crate::model::{
+    BuiltInType, ClusterDefault, Kind, Path, Policy, PolicySpec, Principal, SourceSpec, User,
+};
 use crate::pattern::Solver;
 use crate::preview::{Unanswerable, require_well_formed};
 use crate::text::{Dictionary, Listed, Quoted};
-use crate::visibility::{Selection, Topic, compared_as};
+use crate::visibility::{EVERYONE, Selection, Topic, broken_filter, compared_as};
 
 /// How many names an error message lists.
 const LISTED: usize = 12;
@@ -72,6 +74,7 @@ impl<'a> Watched<'a> {
     }
 
     /// Suggests a name for the user and for each group that no policy names, if there is a similar one.
+    /// Also says if the answer rests on a group that has no members in ClusterPulse.
     pub fn hints_on_subjects(&self, user: &User) -> Vec<String> {
         let named = HashSet::from_iter(self.policies.iter().flat_map(|policy| policy.spec.principals()));
         let names_of = |wants_groups| {
@@ -89,7 +92,18 @@ impl<'a> Watched<'a> {
             };
             suggestion.0.map(|_| format!("no policy names the {principal}{suggestion}"))
         };
-        user.principals().filter(|principal| !named.contains(principal)).filter_map(hint).collect()
+        let everyone = Principal::Group(EVERYONE.into());
+        let on_everyone = (named.contains(&everyone) && user.principals().any(|it| it == everyone)).then(|| {
+            format!(
+                "ClusterPulse takes groups only from OpenShift's Group objects, so no real user is in the {everyone}; \
+                 ask again without it"
+            )
+        });
+        user.principals()
+            .filter(|principal| !named.contains(principal))
+            .filter_map(hint)
+            .chain(on_everyone)
+            .collect()
     }
 
     fn require_known_fields(&self, query: &AccessQuery) -> Result<(), AccessError> {
@@ -131,7 +145,12 @@ pub(super) fn select<'a>(
         .cluster_default()
         .known()
         .ok_or_else(|| invalid(PolicySpec::CLUSTERS_PATH.field("default")))?;
-    Ok(Selection::of(policy, &query.cluster, solver)?)
+    let selection = Selection::of(policy, &query.cluster, solver)?;
+    let has_a_say = !selection.rules.is_empty() || policy.spec.cluster_default().is(ClusterDefault::Allow);
+    if has_a_say && let Some(path) = broken_filter(policy) {
+        return Err(Unanswerable::invalid(Kind::MonitorAccessPolicy, policy, path.to_string()).into());
+    }
+    Ok(selection)
 }
 
 fn watched_namespace<'a>(

@@ -6,6 +6,7 @@ use crate::model::{Effect, Moment, Path, PolicySpec};
 use crate::pattern::is_wildcard;
 use crate::rules::{Check, Rule};
 use crate::text::Quoted;
+use crate::visibility::EVERYONE;
 
 /// The most users, groups and service accounts in one policy. Every stored policy is kept in memory.
 const MAX_SUBJECTS: usize = 10_000;
@@ -14,7 +15,6 @@ pub const IDENTITY: Path<'static> = Path::SPEC.field("identity");
 /// What ClusterPulse's CRD accepts.
 const PRIORITIES: RangeInclusive<i64> = 1..=10_000;
 
-const EVERYONE: &str = "system:authenticated";
 const BROAD_GROUPS: [&str; 3] = [EVERYONE, "system:unauthenticated", "system:serviceaccounts"];
 const VALIDITY: Path<'static> = Path::SPEC.field("lifecycle").field("validity");
 

@@ -12,6 +12,7 @@ use super::{Cause, Gain, Gains, Target};
 use crate::model::{Effect, MetricSource, Policy, Principal};
 use crate::pattern::{Language, Solver};
 use crate::text::Text;
+use crate::visibility::broken_filter;
 
 /// What some subjects must never see.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +41,10 @@ pub fn exposure<'a, Others: IntoIterator<Item = &'a Policy>>(
     now: Timestamp,
     solver: &Solver<'_>,
 ) -> Result<Option<Gain>, Cause> {
+    // A Deny that ClusterPulse cannot load protects nothing.
+    let counts = |policy: &&Policy| !policy.spec.is(Effect::Deny) || broken_filter(policy).is_none();
+    let (old, new) = (old.filter(counts), new.filter(counts));
+    let others = |clusters: &Language| others(clusters).into_iter().filter(counts);
     let wanted = Wanted { subjects: banned.subjects, clusters: banned.clusters, is_for_ban: true };
     let (edits, sources) = ([Edit { old, new }], Sources::new(sources, sources));
     let targets = targets(banned.types, &sources);

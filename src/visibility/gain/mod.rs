@@ -44,7 +44,7 @@ pub use self::resources::shows_more;
 use self::roster::{Edit, Roster};
 use self::search::{Search, Wanted};
 use self::sources::Sources;
-use super::Topic;
+use super::{Topic, broken_filter};
 use crate::budget::Budget;
 use crate::catalog::Catalog;
 use crate::model::{BuiltInType, Effect, MetricSource, Policy};
@@ -120,6 +120,7 @@ fn compare(old: &Policies<'_>, new: &Policies<'_>, now: Timestamp, solver: &Solv
         let cause = sources.ambiguous_type(policy).map(|name| Cause::AmbiguousType(name.into()));
         gains.unproven.extend(cause.map(|cause| Unproven::of(policy, cause)));
     }
+    gains.unproven.extend(edits.iter().filter_map(|edit| changed_by_loading(edit, now)));
     let wanted = Wanted { subjects: &[], clusters: &Language::everything(), is_for_ban: false };
     let searched = Roster::new(&edits, |_| unchanged, wanted, now, solver).and_then(|roster| {
         Search::new(&roster, wanted, solver).all(&targets(&roster, &sources), &sources, gains)
@@ -128,6 +129,15 @@ fn compare(old: &Policies<'_>, new: &Policies<'_>, now: Timestamp, solver: &Solv
         let edited = edits.iter().filter_map(|edit| edit.new.or(edit.old));
         gains.unproven.extend(edited.map(|policy| Unproven::of(policy, cause.clone())));
     }
+}
+
+/// A policy with a broken filter is not loaded. So breaking it may lift all that it hid, and repairing an Allow may
+/// show all that it allows.
+fn changed_by_loading(edit: &Edit<&Policy>, now: Timestamp) -> Option<Unproven> {
+    let new = edit.new.filter(|new| new.spec.remaining_life(now.into()).is_some())?;
+    let mut at_stake = edit.old.filter(|_| new.spec.is(Effect::Allow)).into_iter().chain([new]);
+    let is_broken = at_stake.any(|policy| broken_filter(policy).is_some());
+    is_broken.then(|| Unproven::of(new, Cause::InvalidFilter(new.name().into())))
 }
 
 /// The types and aggregations that the policies of the roster can show. No page of ClusterPulse shows pods.

@@ -169,7 +169,7 @@ impl Unproven {
 pub enum Cause {
     #[error("the policies and their patterns are too complex to compare within the work limit")]
     WorkLimit,
-    #[error("the policy {} has a filter entry that ClusterPulse cannot compile", Quoted(.0))]
+    #[error("the policy {} has, or had, a filter entry that ClusterPulse cannot compile", Quoted(.0))]
     InvalidFilter(Text),
     #[error("the field {} is now read or computed differently, so filters on it may hide less", Quoted(.0))]
     FieldRedefined(Text),

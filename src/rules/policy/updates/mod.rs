@@ -12,7 +12,7 @@ use std::cell::OnceCell;
 use foldhash::{HashMap, HashSet};
 use strum::VariantNames;
 
-use self::loading::{has_broken_filter, may_not_load};
+use self::loading::may_not_load;
 use self::place::FaultPlace;
 use super::identity::SUBJECTS;
 use super::shows_more;
@@ -21,7 +21,7 @@ use crate::model::{BuiltInType, ClusterRule, Effect, FieldPath, Policy, PolicySp
 use crate::pattern::{Solver, Undecided, Universe};
 use crate::rules::{Comparison, Fault, FaultKey, Rule};
 use crate::text::Text;
-use crate::visibility::{Regions, Shown, Topic};
+use crate::visibility::{Regions, Shown, Topic, broken_filter};
 
 /// The steps that it takes to compare two rules.
 const COMPARISON_COST: usize = 20;
@@ -89,7 +89,7 @@ impl<'a> Update<'a> {
             stored,
             gains_subjects,
             reaches_further,
-            has_broken_filter: has_broken_filter(new),
+            has_broken_filter: broken_filter(new).is_some(),
             regions: OnceCell::new(),
             gains: HashMap::default(),
         }
