@@ -165,3 +165,14 @@ fn a_deny_that_clusterpulse_cannot_load_is_not_said_to_hide() {
     }
     assert!(folder.run("access --as-group team --on other").stdout.contains("hidden"));
 }
+
+#[test]
+fn a_type_with_two_different_sources_has_no_answer() {
+    let second =
+        |fields: &str| changed(source("pvc"), &format!("{{metadata: {{name: second}}, spec: {{{fields}}}}}"));
+    let beside = |fields| monitored(&[allow("example", 100, "[{type: pvc}]"), second(fields)]);
+    let folder = beside("source: {scope: Cluster}");
+    folder.assert_refuses("access pvc --as-group team --on prod", "several MetricSources");
+    folder.assert_verdicts(&[("nodes", "visible")]);
+    beside("").assert_verdicts(&[("pvc", "visible")]);
+}

@@ -41,6 +41,9 @@ pub enum AccessError {
     /// The catalog does not allow an answer.
     #[error(transparent)]
     Unanswerable(#[from] Unanswerable),
+    /// The type that was asked about has several definitions.
+    #[error("several MetricSources define the type {} differently, and ClusterPulse may use any of them; keep one", Quoted(.0))]
+    AmbiguousType(Text),
     /// The query gives a field that no resource of the type has.
     #[error("the MetricSource of {} does not extract or compute a field {}{advice}", Quoted(.type_name), Quoted(.field))]
     UnknownField {

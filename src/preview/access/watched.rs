@@ -50,7 +50,10 @@ impl<'a> Watched<'a> {
                 if query.type_name.as_ref().is_none_or(|asked| asked == name) {
                     require_well_formed(Kind::MetricSource, source)?;
                 }
-                sources.insert(name, &source.spec);
+                let differs = sources.insert(name, &source.spec).is_some_and(|other| *other != source.spec);
+                if differs && query.type_name.as_deref() == Some(name) {
+                    return Err(AccessError::AmbiguousType(name.into()));
+                }
             }
         }
         let watched = Self { policies, sources };
