@@ -65,6 +65,16 @@ fn deleting_a_deny_is_undecided_if_the_allows_may_be_elsewhere() {
 }
 
 #[test]
+fn a_deny_without_a_namespace_may_stand_beside_any_allow() {
+    let (open, mut block) = (on(allow("open", 10, "[]"), "."), on(deny("block", 20, "[]"), "^prod"));
+    block["metadata"].as_object_mut().unwrap().remove("namespace");
+    let trees = Trees::new(&[block], &[]).with_catalog(&[open]);
+    assert_eq!(each(&trees.diff()["undecided"], "object"), [r#"MonitorAccessPolicy "block""#]);
+    let placed = trees.run("diff old new --namespace clusterpulse --output json").json();
+    assert_eq!(each(&placed["visibility"]["gained"], "policy"), ["open"]);
+}
+
+#[test]
 fn a_wider_filter_is_a_gain_that_access_confirms() {
     for (old, new) in [
         (

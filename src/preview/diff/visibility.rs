@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::{Diff, States, VisibilityDiff};
@@ -24,6 +25,16 @@ pub(super) fn compare(states: &States, now: Timestamp, diff: &mut Diff) {
     let namespace_of = |object: &ObjectRef| Text::from(object.id.split_once('/').map_or("", |(it, _)| it));
     let mut namespaces = BTreeSet::from_iter(edited.iter().copied().map(namespace_of));
     let [mut old, mut new] = [&states.before, &states.after].map(Policies::of);
+
+    // kustomize or kubectl may put an object without a namespace beside any of the others.
+    let policies = old.policies.iter().chain(&new.policies).map(|it| &it.metadata);
+    let sources = old.sources.iter().chain(&new.sources).map(|it| &it.metadata);
+    if !policies.chain(sources).map(|it| it.namespace.is_empty()).all_equal() {
+        let cause =
+            "some policies or MetricSources have a namespace and others have none; give it with --namespace";
+        edited.iter().for_each(|it| diff.give_up(it, cause));
+        return;
+    }
 
     // A malformed field may be the one that names a user, so nothing is known about its whole namespace.
     let mut malformed = Vec::from_iter([&old, &new].into_iter().flat_map(malformed_objects));
