@@ -2,7 +2,7 @@
 
 use super::record::record;
 use super::{LabelSelector, List, Metadata, Object, Principal, labels};
-use crate::text::Text;
+use crate::text::{Text, is_same};
 
 /// What a rule is about, whatever its verbs.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,8 +26,10 @@ impl Targets {
     }
 
     /// Returns true if it names, or has a `*` for, at least some objects of `resource` in `group`.
+    #[inline]
     pub fn reaches(&self, group: &str, resource: &str) -> bool {
-        let includes = |list: &[Text], wanted: &str| list.iter().any(|item| item == "*" || item == wanted);
+        let includes =
+            |list: &[Text], wanted: &str| list.iter().any(|item| item == "*" || is_same(item, wanted));
         includes(&self.groups, group) && includes(&self.resources, resource)
     }
 

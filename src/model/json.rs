@@ -1,9 +1,8 @@
 //! The JSON parser that objects and reviews are read with. No other file names it.
 //!
-//! This is sonic-rs, although the rest of the program writes JSON with serde_json. A review is mostly text that
-//! is skipped or kept for later, such as `managedFields` and the stored object, and sonic-rs skips with SIMD.
-//! serde_json's `RawValue` also fails on a map that has a key which it reserves, and an open schema lets any
-//! key through.
+//! This is sonic-rs, although the rest of the program writes JSON with serde_json. There are two reasons. It reads
+//! the large review of the benchmark in a quarter less time (52 against 70 µs). And serde_json's `RawValue` fails on
+//! a map that has a key which it reserves, while an open schema lets any key through.
 
 use std::borrow::Cow;
 

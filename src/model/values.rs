@@ -7,7 +7,7 @@ use serde::de::{MapAccess, SeqAccess};
 use smallvec::SmallVec;
 
 use super::decode::{At, Decode, FieldName, JsonType, Mismatch, Presence};
-use crate::text::Text;
+use crate::text::{Text, is_same};
 
 /// A list. An absent one is the same as an empty one.
 pub type List<T> = Box<[T]>;
@@ -112,7 +112,7 @@ impl<T: Vocabulary> Default for Choice<T> {
 
 impl<T: Vocabulary> PartialEq for Choice<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.as_str() == other.as_str()
+        is_same(self.as_str(), other.as_str())
     }
 }
 

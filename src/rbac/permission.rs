@@ -2,7 +2,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::Permissions;
 use crate::model::{PolicyRule, Targets};
-use crate::text::{Quoted, Text};
+use crate::text::{Quoted, Text, is_same};
 
 /// One verb on one target: the unit that Kubernetes compares rules in.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -99,6 +99,23 @@ impl Axis {
         }
     }
 
+    /// Returns true if the entry `held` covers `wanted`. `None` is "every name".
+    fn covers(self, held: &str, wanted: Option<&str>) -> bool {
+        match self.held(held) {
+            Coverage::Any => true,
+            Coverage::Exact(held) => wanted.is_some_and(|wanted| is_same(held, wanted)),
+            Coverage::Subresource(held) => {
+                wanted.and_then(|it| it.split_once('/')).is_some_and(|(_, name)| name == held)
+            }
+            Coverage::Prefix(prefix) => wanted.is_some_and(|url| url.starts_with(prefix)),
+        }
+    }
+
+    /// Returns true if one of two entries covers the other.
+    fn overlap(self, left: &str, right: &str) -> bool {
+        self.covers(left, Some(right)) || self.covers(right, Some(left))
+    }
+
     /// The filings of every held entry that covers `wanted`, URL prefixes aside. `None` is "every name".
     pub(super) fn covering(self, wanted: Option<&str>) -> impl Iterator<Item = Coverage<'_>> {
         let subresource = wanted.filter(|_| self == Self::Resource).and_then(|wanted| wanted.split_once('/'));
@@ -132,33 +149,21 @@ impl Permissions<'_> {
 
     /// Returns true if the rule is about any object of `resource` in `group`. Either side may have wildcards.
     pub fn touches_resource(self, group: &str, resource: &str) -> bool {
-        let covers = |wide: &str, narrow| {
-            Axis::Resource.covering(Some(narrow)).any(|it| it == Axis::Resource.held(wide))
-        };
-        self.targets.groups.iter().any(|held| held == group || held == "*" || group == "*")
-            && self.targets.resources.iter().any(|held| covers(held, resource) || covers(resource, held))
+        self.targets.resources.iter().any(|held| Axis::Resource.overlap(held, resource))
+            && self.targets.groups.iter().any(|held| Axis::Group.overlap(held, group))
     }
 
     /// Returns true if the rule is about any part of `target`, whatever the verbs and the names of objects.
     pub fn touches(self, target: &Target) -> bool {
-        let covers = |wide: &str, narrow: &str| match Axis::Url.held(wide) {
-            Coverage::Prefix(prefix) => narrow.starts_with(prefix),
-            _ => wide == narrow,
-        };
         match target {
             Target::Resource { group, resource, .. } => self.touches_resource(group, resource),
-            Target::Url(url) => self.targets.urls.iter().any(|held| covers(held, url) || covers(url, held)),
+            Target::Url(url) => self.targets.urls.iter().any(|held| Axis::Url.overlap(held, url)),
         }
     }
 
     /// Returns true if this one rule covers `wanted`. To ask about many, build a [`super::Cover`].
     pub fn allows(self, wanted: &Permission) -> bool {
-        let covers = |axis: Axis, wanted: Option<&str>| {
-            axis.of(self).iter().map(|entry| axis.held(entry)).any(|held| match held {
-                Coverage::Prefix(prefix) => wanted.is_some_and(|url| url.starts_with(prefix)),
-                _ => axis.covering(wanted).any(|coverage| coverage == held),
-            })
-        };
+        let covers = |axis: Axis, wanted| axis.of(self).iter().any(|held| axis.covers(held, wanted));
         covers(Axis::Verb, Some(&wanted.verb))
             && match &wanted.target {
                 Target::Url(url) => covers(Axis::Url, Some(url)),

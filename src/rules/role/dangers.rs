@@ -1,7 +1,8 @@
 //! Permissions that lead to more permissions.
 
 use crate::model::Kind;
-use crate::rbac::{Entry, Permissions};
+use crate::rbac::{Entry, Grant, Permissions};
+use crate::text::is_same;
 
 /// The verbs that exist only to let their holder use or hand out other rights.
 pub(super) const DANGEROUS_VERBS: [&str; 3] = ["escalate", "bind", "impersonate"];
@@ -63,6 +64,13 @@ const ADMISSION_TRIGGERS: &[Trigger] =
 const TRIGGERS: [(&str, &[Trigger]); 4] =
     [("", CORE_TRIGGERS), (ACP, ACP_TRIGGERS), (RBAC, RBAC_TRIGGERS), (ADMISSION, ADMISSION_TRIGGERS)];
 
+/// Returns false if `grant` can hold no danger and no Secrets. That is so for most, and this test is quick.
+pub(super) fn is_sensitive(grant: &Grant<'_>) -> bool {
+    let is_sensitive_group = |group: &str| group.is_empty() || matches!(group, "*" | ACP | RBAC | ADMISSION);
+    matches!(grant.entry, Entry::CustomRule(_))
+        || grant.permissions.targets.groups.iter().any(|it| is_sensitive_group(it))
+}
+
 /// Calls `found` with each danger in `rule`, which `entry` grants. One danger can come several times.
 pub(super) fn find_dangers(rule: Permissions<'_>, entry: Entry, mut found: impl FnMut(Danger)) {
     let targets = rule.targets;
@@ -79,7 +87,7 @@ pub(super) fn find_dangers(rule: Permissions<'_>, entry: Entry, mut found: impl 
         dangers.find(|(name, _)| name == verb).into_iter().for_each(|(_, danger)| found(danger));
     }
     for (group, triggers) in TRIGGERS {
-        if !targets.groups.iter().any(|held| held == group || held == "*") {
+        if !targets.groups.iter().any(|held| is_same(held, group) || held == "*") {
             continue;
         }
         match group {

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 
 use itertools::Itertools;
 
-use super::dangers::{Danger, find_dangers};
+use super::dangers::{Danger, find_dangers, is_sensitive};
 use super::references::NAME_FIELD;
 use crate::model::{ClusterRoleBody, FieldPath, Kind, RoleSpec, RoleTemplate, Verb};
 use crate::rbac::{Grant, Permissions, Resolution, Term, Through, spell_target, terms};
@@ -21,13 +21,14 @@ pub(super) fn rules_on_grants(settings: &Settings) -> impl Iterator<Item = Rule>
 
 pub(super) fn check(role: &RoleTemplate, resolution: &Resolution<'_>, check: &mut Check<'_>) {
     note_reliance(&role.spec, check);
-    let everything = resolution.grants.iter().filter(|grant| grant.permissions.targets.is_everything());
+    let sensitive = Vec::from_iter(resolution.grants.iter().filter(|grant| is_sensitive(grant)));
+    let everything = sensitive.iter().copied().filter(|grant| grant.permissions.targets.is_everything());
     once_per_source(everything).for_each(|grant| report_wildcard(grant, check));
     for ban in check.settings.forbidden_permissions.iter().filter(|ban| ban.applies_to(role.name())) {
         check_ban(ban, resolution, check);
     }
-    check_dangers(resolution, check);
-    check_secrets(&role.spec, resolution, check);
+    check_dangers(resolution, &sensitive, check);
+    check_secrets(&role.spec, resolution, &sensitive, check);
 }
 
 fn note_reliance(role: &RoleSpec, check: &mut Check<'_>) {
@@ -120,13 +121,13 @@ fn check_ban(ban: &PermissionBan, resolution: &Resolution<'_>, check: &mut Check
     }
 }
 
-fn check_dangers(resolution: &Resolution<'_>, check: &mut Check<'_>) {
+fn check_dangers(resolution: &Resolution<'_>, sensitive: &[&Grant<'_>], check: &mut Check<'_>) {
     let mut first_of = BTreeMap::new();
     // A selector that requires no label is a fault of its own, and it picks up every danger there is.
     let unbounded =
         resolution.selectors().filter(|(.., selector)| !terms(selector).any(Term::requires_label));
     let unbounded = Vec::from_iter(unbounded.map(|(entry, ..)| entry));
-    for grant in resolution.grants.iter().filter(|grant| unbounded.binary_search(&grant.entry).is_err()) {
+    for &grant in sensitive.iter().filter(|grant| unbounded.binary_search(&grant.entry).is_err()) {
         find_dangers(grant.permissions, grant.entry, |danger| {
             // Other rules deny the forbidden grant, and saying it twice would not help.
             if danger != Danger::Everything || is_offered_by_platform(grant, check) {
@@ -148,13 +149,18 @@ pub(super) fn reads_secrets(rule: Permissions<'_>) -> bool {
     !rule.verbs.is_empty() && rule.targets.reaches("", "secrets")
 }
 
-fn check_secrets(role: &RoleSpec, resolution: &Resolution<'_>, check: &mut Check<'_>) {
+fn check_secrets(
+    role: &RoleSpec,
+    resolution: &Resolution<'_>,
+    sensitive: &[&Grant<'_>],
+    check: &mut Check<'_>,
+) {
     let written = role.references.iter().map(|reference| &*reference.verbs);
     let granted = resolution.grants.iter().map(|grant| grant.permissions.verbs);
     let is_read_only = || written.chain(granted).flatten().all(|verb| Verb::only_reads(verb));
     let is_known = role.aggregation_rules.is_empty() || check.catalog.cluster_roles().is_some();
     let culprits =
-        Vec::from_iter(once_per_source(resolution.grants.iter().filter(|it| reads_secrets(it.permissions))));
+        Vec::from_iter(once_per_source(sensitive.iter().copied().filter(|it| reads_secrets(it.permissions))));
     let Some(first) = culprits.first().filter(|_| is_known && is_read_only()) else { return };
     let entries = Listed::first(25, culprits.iter().map(|grant| source_of(grant)));
     let message = format_args!(
