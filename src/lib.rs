@@ -26,6 +26,7 @@
 //! To follow a review, start at `server/review.rs`, then read `engine/validate.rs` and `rules/judged.rs`. The
 //! library serves the binary and its tests, and it is not a stable API.
 
+#![warn(unreachable_pub)]
 // Input reaches nearly every line here, and a panic would be an outage.
 #![cfg_attr(
     not(test),
@@ -44,7 +45,7 @@ pub mod catalog;
 pub mod cli;
 pub mod cluster;
 mod config_file;
-pub mod defaults;
+mod defaults;
 pub mod engine;
 pub mod manifests;
 pub mod model;

@@ -9,7 +9,7 @@ use strum::VariantArray;
 use wildmatch::WildMatch;
 
 use super::report::{Format, Report, note};
-use super::sources::{ClusterArgs, Requester, skipped_rules};
+use super::sources::{ClusterArgs, RequesterKnowledge, skipped_rules};
 use crate::config_file::ConfigFile;
 use crate::engine::{Audited, Engine};
 use crate::model::JudgedKind;
@@ -59,7 +59,7 @@ fn kind(text: &str) -> Result<JudgedKind, String> {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = ConfigFile::open(args.config.as_deref())?.current();
     let catalog = args.cluster.open()?.catalog_to_audit()?;
-    skipped_rules(&catalog, Requester::Irrelevant).iter().for_each(note);
+    skipped_rules(&catalog, RequesterKnowledge::Irrelevant).iter().for_each(note);
 
     let names = Vec::from_iter(args.names.iter().map(|name| WildMatch::new(name)));
     let is_wanted =

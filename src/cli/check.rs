@@ -7,11 +7,11 @@ use anyhow::Context;
 use jiff::Timestamp;
 
 use super::report::{Format, Report, note};
-use super::sources::{Requester, Sources, skipped_rules};
+use super::sources::{RequesterKnowledge, Sources, skipped_rules};
 use crate::config_file::ConfigFile;
 use crate::manifests::{Exclusions, ReadOptions};
 use crate::model::{User, labels};
-use crate::offline::{self, Comparison, Judgement, Trees};
+use crate::offline::{self, Judgement, TreeChange, Trees};
 use crate::text::Text;
 
 /// Judge manifest files as the webhook would, before they are applied
@@ -89,8 +89,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if !args.base.is_empty() && trees.old.objects.iter().all(|object| object.known_kind.is_none()) {
         note("--base holds no object of a kind that rolegate knows");
     }
-    let comparison = Comparison::new(&trees, &surroundings, args.prune, &config.settings.default_labels);
-    let requester = if user.is_some() { Requester::Known } else { Requester::Unnamed };
+    let comparison = TreeChange::new(&trees, &surroundings, args.prune, &config.settings.default_labels);
+    let requester = if user.is_some() { RequesterKnowledge::Known } else { RequesterKnowledge::Unnamed };
     let before = comparison.transitions.first().filter(|_| !comparison.is_partial).map(|it| &it.before);
     skipped_rules(before.unwrap_or(&surroundings.catalog), requester).iter().for_each(note);
 

@@ -132,7 +132,7 @@ impl ClusterReader {
 }
 
 /// Returns a note that names the rules that cannot run with `catalog`, if there are any.
-pub fn skipped_rules(catalog: &Catalog, requester: Requester) -> Option<String> {
+pub fn skipped_rules(catalog: &Catalog, requester: RequesterKnowledge) -> Option<String> {
     let absent = Vec::from_iter(Kind::VARIANTS.iter().filter(|kind| catalog.state(**kind) == State::Absent));
     let lookups = match Listed::first(usize::MAX, &absent) {
         _ if absent.is_empty() => None,
@@ -140,10 +140,12 @@ pub fn skipped_rules(catalog: &Catalog, requester: Requester) -> Option<String> 
         _ => Some("need a catalog of the other objects (give --catalog or --cluster)".to_owned()),
     };
     let lacking = match (requester, catalog.knows_rights()) {
-        (Requester::Irrelevant, _) | (Requester::Known, true) => None,
-        (Requester::Unnamed, true) => Some("--as"),
-        (Requester::Known, false) => Some("--cluster or a catalog with ClusterRoleBindings"),
-        (Requester::Unnamed, false) => Some("--as, and --cluster or a catalog with ClusterRoleBindings"),
+        (RequesterKnowledge::Irrelevant, _) | (RequesterKnowledge::Known, true) => None,
+        (RequesterKnowledge::Unnamed, true) => Some("--as"),
+        (RequesterKnowledge::Known, false) => Some("--cluster or a catalog with ClusterRoleBindings"),
+        (RequesterKnowledge::Unnamed, false) => {
+            Some("--as, and --cluster or a catalog with ClusterRoleBindings")
+        }
     };
     let lookups = lookups.map(|what| format!("the rules that {what}"));
     let rights = lacking.map(|flags| format!("the rules on the requester's rights (give {flags})"));
@@ -153,7 +155,7 @@ pub fn skipped_rules(catalog: &Catalog, requester: Requester) -> Option<String> 
 
 /// Whether a command knows who makes the changes that it judges.
 #[derive(Clone, Copy)]
-pub enum Requester {
+pub enum RequesterKnowledge {
     /// The requester is known, from the review or from `--as`.
     Known,
     /// Somebody makes the change, but the command was not told who.

@@ -8,7 +8,7 @@ use futures_util::future::{BoxFuture, FutureExt, pending, select_all};
 use humantime::parse_duration;
 
 use super::sources::Sources;
-use crate::tls::secret::{self, Location, Schedule};
+use crate::tls::secret::{self, Schedule, SecretLocation};
 use crate::tls::{Identity, files, localhost};
 
 /// Without any of these flags, `serve` makes a certificate for localhost.
@@ -94,7 +94,8 @@ impl TlsArgs {
             }));
         };
         let (identity, schedule) = (identity.clone(), self.schedule().checked()?);
-        let location = Location { namespace, secret, configuration: self.webhook_configuration.clone() };
+        let location =
+            SecretLocation { namespace, secret, configuration: self.webhook_configuration.clone() };
         let connection = sources.connection().context("--tls-secret needs a cluster")?;
         let client = connection.client().await?;
         Ok(Box::pin(async move {

@@ -54,7 +54,7 @@ impl Effects<'_> {
 
 /// The catalog on both sides of one write.
 #[derive(Clone, Copy)]
-struct Sides<'a> {
+struct Catalogs<'a> {
     before: &'a Catalog,
     after: &'a Catalog,
     /// See [`Check::untrusted`].
@@ -82,7 +82,7 @@ impl<'a> Engine<'a> {
             let (is_privileged, is_shipped) = (is_privileged(), S::ships_with_platform(&new.metadata));
             let id = ObjectRef::to(S::KIND, &new.metadata).id;
             let [before, after] = [write.old(), Some(new)].map(|version| self.catalog.with(&id, version));
-            let sides = Sides { before: &before, after: &after, untrusted: if is_privileged { &[] } else { std::slice::from_ref(&new.metadata.name) } };
+            let sides = Catalogs { before: &before, after: &after, untrusted: if is_privileged { &[] } else { std::slice::from_ref(&new.metadata.name) } };
             let content = Path::OBJECT.field(S::REGISTRATION.content.first().unwrap_or(&"spec"));
 
             let mut dependents = Vec::new();
@@ -118,7 +118,7 @@ impl<'a> Engine<'a> {
         &self,
         old: &Object<D>,
         new: &Object<D>,
-        sides: Sides<'_>,
+        sides: Catalogs<'_>,
         outer: &mut Check<'_>,
     ) -> Vec<Fault> {
         let (mut faults, doubts) = outer.budget.portion(Budget::REVIEW, |budget| {
@@ -145,7 +145,7 @@ impl<'a> Engine<'a> {
     fn check_widening<D: Judged>(
         &self,
         dependents: &[&Object<D>],
-        sides: Sides<'_>,
+        sides: Catalogs<'_>,
         path: Path<'_>,
         check: &mut Check<'_>,
     ) {
@@ -175,7 +175,7 @@ impl<'a> Engine<'a> {
             && user.is_some_and(|it| Requester::unprivileged(it, before, &no_answers).is_some());
         let written = changed.iter().filter(|object| is_unprivileged && object.kind == Kind::ClusterRole);
         let untrusted = sorted(written.map(|object| object.id.clone()).collect());
-        let sides = Sides { before, after: self.catalog, untrusted: &untrusted };
+        let sides = Catalogs { before, after: self.catalog, untrusted: &untrusted };
         let mut audited = Vec::new();
         for (kind, ids) in affected {
             for_kind!(kind, D => audited.extend(ids.iter().filter_map(|id| self.effect_on::<D>(kind, id, sides, user))));
@@ -187,7 +187,7 @@ impl<'a> Engine<'a> {
         &self,
         kind: JudgedKind,
         id: &str,
-        sides: Sides<'_>,
+        sides: Catalogs<'_>,
         user: Option<&User>,
     ) -> Option<Audited<'a>> {
         let (old, new) = (sides.before.objects::<D>()?.get(id)?, self.catalog.objects::<D>()?.get(id)?);

@@ -11,7 +11,7 @@ use crate::model::{AnyObject, Document, Kind, Metadata, ObjectRef};
 use crate::text::Text;
 
 /// Two trees, laid over their surroundings.
-pub struct Comparison<'a> {
+pub struct TreeChange<'a> {
     /// There is always at least one. There are more only if several copies of one object changed, as in a
     /// repository with one folder for each cluster. Each copy then changes in a transition of its own.
     pub transitions: Vec<Transition<'a>>,
@@ -39,7 +39,7 @@ impl Transition<'_> {
     }
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> TreeChange<'a> {
     /// With `prune`, an object that only the old tree has is deleted, also from the surroundings.
     ///
     /// Objects get the default `labels` that the webhook would give them.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::comparison::{Versions, add_labels};
 use super::trees::Trees;
 use super::{
-    Comparison, Involvement, LocatedFinding, ObjectReport, Pair, Surroundings, Transition, ambiguity,
+    Involvement, LocatedFinding, ObjectReport, Pair, Surroundings, Transition, TreeChange, ambiguity,
 };
 use crate::catalog::Catalog;
 use crate::engine::{Audited, Change, Config, Engine, Finding, Origin, Request};
@@ -32,12 +32,12 @@ pub struct Judgement {
 
 /// Judges every write and deletion of `comparison` as made by `user`, and their effects on other objects.
 pub fn judge_change(
-    comparison: &Comparison,
+    comparison: &TreeChange,
     config: &Config,
     user: Option<&User>,
     now: Timestamp,
 ) -> anyhow::Result<Judgement> {
-    let Comparison { trees, surroundings, .. } = *comparison;
+    let TreeChange { trees, surroundings, .. } = *comparison;
     let versions = Versions { surroundings, labels: &config.settings.default_labels };
     let mut findings: Vec<Vec<Finding>> = vec![Vec::new(); trees.new.objects.len()];
     let (mut deleted, mut affected) = (Vec::new(), Vec::new());
@@ -87,7 +87,7 @@ pub fn judge_text(
     now: Timestamp,
 ) -> anyhow::Result<Vec<ObjectReport>> {
     let (trees, surroundings) = (Trees::of_text(name, text), Surroundings::from(catalog.clone()));
-    let comparison = Comparison::new(&trees, &surroundings, false, &config.settings.default_labels);
+    let comparison = TreeChange::new(&trees, &surroundings, false, &config.settings.default_labels);
     let Judgement { objects, errors, .. } = judge_change(&comparison, config, None, now)?;
     errors.into_iter().next().map_or(Ok(objects), |error| Err(error.into()))
 }
@@ -158,7 +158,7 @@ fn patched(json: &str, patch: &json_patch::Patch) -> anyhow::Result<String> {
 /// Adds each dependent's findings to those of its copies in the new tree. Returns the dependents that have none.
 fn hand_to_files(
     effects: Vec<Audited>,
-    comparison: &Comparison,
+    comparison: &TreeChange,
     findings: &mut [Vec<Finding>],
 ) -> Vec<ObjectReport> {
     if effects.is_empty() {

@@ -1,11 +1,11 @@
 //! Judges files as a change to a cluster.
 //!
 //! ```text
-//! old and new paths ─▶ Trees ─┬─▶ Comparison: the state before and after ─▶ Judge ─▶ ObjectReports
+//! old and new paths ─▶ Trees ─┬─▶ TreeChange: the state before and after ─▶ Judge ─▶ ObjectReports
 //! --catalog or --cluster ─────┘
 //! ```
 //!
-//! `check` uses every step. `diff` stops at the [`Comparison`].
+//! `check` uses every step. `diff` stops at the [`TreeChange`].
 
 mod ambiguity;
 mod comparison;
@@ -15,7 +15,7 @@ mod pairing;
 mod surroundings;
 mod trees;
 
-pub use self::comparison::{Comparison, Transition};
+pub use self::comparison::{Transition, TreeChange};
 pub use self::judge::{Judgement, judge_change, judge_text};
 pub use self::object_report::{Involvement, LocatedFinding, ObjectReport};
 pub use self::pairing::Pair;

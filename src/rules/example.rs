@@ -18,7 +18,7 @@ const FILES: [&str; 5] = [
 /// A change that breaks one rule, against the objects of `examples/catalog`.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct Example {
+pub struct RuleExample {
     /// Both versions in one text: a line that ends in `# failing` or `# fixed` is in that one only.
     manifests: String,
     /// Who makes the change, if not an administrator.
@@ -36,7 +36,7 @@ pub struct Example {
     pub api_server_away: bool,
 }
 
-/// One of the two versions of an [`Example`].
+/// One of the two versions of a [`RuleExample`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Version {
     /// It breaks the rule, and no other.
@@ -47,13 +47,13 @@ pub enum Version {
 
 impl Rule {
     /// The rule's example.
-    pub fn example(self) -> Option<Example> {
-        let examples = |file| serde_saphyr::from_str::<BTreeMap<Self, Example>>(file).ok();
+    pub fn example(self) -> Option<RuleExample> {
+        let examples = |file| serde_saphyr::from_str::<BTreeMap<Self, RuleExample>>(file).ok();
         FILES.into_iter().find_map(|file| examples(file)?.remove(&self))
     }
 }
 
-impl Example {
+impl RuleExample {
     /// The object under review, then any others that are stored beside it.
     pub fn manifests(&self, version: Version) -> String {
         let mut text = String::new();

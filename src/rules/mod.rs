@@ -23,7 +23,7 @@ mod source;
 
 pub(crate) use access_ban::AccessBan;
 pub(crate) use check::{Check, Doubt};
-pub use example::{Example, Version};
+pub use example::{RuleExample, Version};
 pub(crate) use fault::{Fault, FaultKey, Severity};
 pub(crate) use judged::{Comparison, Judged, Write, check_object, for_kind};
 pub use live_query::{LiveQuery, Lookup, Scope};

@@ -238,9 +238,9 @@ rules! {
     /// have a vertical bar only inside a group, because elsewhere the bar undoes the anchors.
     InvalidPattern: Deny, POLICY, Nothing;
     /// A pattern or a name does not match what it seems to match.
-    /// This covers regular expression syntax in a filter entry, a wildcard or a plain name in `matchPattern`,
-    /// and a wildcard in a filter on numbers. In an Allow, it also covers a subject, a cluster name or an
-    /// allowed entry that can match nothing.
+    /// This covers regular expression syntax in a filter entry, such as `secret-.*`; a wildcard or a plain name
+    /// in `matchPattern`; and a wildcard in a filter on numbers. In an Allow, it also covers a subject, a cluster
+    /// name, a `matchPattern` or an allowed entry that can match nothing.
     MisleadingPattern: Warn, POLICY, Nothing;
     /// An Allow shows what it says that it hides.
     /// The causes are: `visibility: filtered` without a filter; a filter whose lists are empty; a `namespaces`

@@ -20,12 +20,12 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// A file that cannot be used, and why.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot use {path:?}: {cause}")]
-pub struct FileError {
+pub struct TlsFileError {
     path: PathBuf,
     cause: Box<dyn std::error::Error + Send + Sync>,
 }
 
-impl FileError {
+impl TlsFileError {
     fn new(path: &Path, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
         Self { path: path.into(), cause: Box::new(cause) }
     }
@@ -37,17 +37,17 @@ pub async fn serve(
     identity: &Identity,
     chain: &Path,
     key: &Path,
-) -> Result<impl Future<Output = Infallible> + use<>, FileError> {
+) -> Result<impl Future<Output = Infallible> + use<>, TlsFileError> {
     follow(identity, [chain.into(), key.into()], |identity, [chain, key], [chain_pem, key_pem]| {
         let credential = Credential::read(chain_pem, key_pem).map_err(|cause| match cause {
-            InvalidPem::NoCertificate | InvalidPem::BadCertificate => FileError::new(chain, cause),
-            InvalidPem::NoKey | InvalidPem::BadKey | InvalidPem::KeyMismatch => FileError::new(key, cause),
+            InvalidPem::NoCertificate | InvalidPem::BadCertificate => TlsFileError::new(chain, cause),
+            InvalidPem::NoKey | InvalidPem::BadKey | InvalidPem::KeyMismatch => TlsFileError::new(key, cause),
         })?;
         // With no valid certificate to keep, the new one is installed anyway. The replica then stays unready
         // until that certificate becomes valid or is replaced, and the metrics show its date.
         if identity.is_ready() {
             check_alone(&credential.certificate, Timestamp::now())
-                .map_err(|cause| FileError::new(chain, cause))?;
+                .map_err(|cause| TlsFileError::new(chain, cause))?;
         }
         identity.serve(&credential);
         Ok(())
@@ -59,29 +59,29 @@ pub async fn serve(
 pub async fn require_client_certificates(
     identity: &Identity,
     authorities: &Path,
-) -> Result<impl Future<Output = Infallible> + use<>, FileError> {
+) -> Result<impl Future<Output = Infallible> + use<>, TlsFileError> {
     follow(identity, [authorities.into()], |identity, [path], [pem]| {
         let mut roots = RootCertStore::empty();
-        for authority in Certificate::read_all(pem).map_err(|cause| FileError::new(path, cause))? {
-            roots.add(authority.der).map_err(|cause| FileError::new(path, cause))?;
+        for authority in Certificate::read_all(pem).map_err(|cause| TlsFileError::new(path, cause))? {
+            roots.add(authority.der).map_err(|cause| TlsFileError::new(path, cause))?;
         }
         let authorities = roots.len();
         let verifier =
             WebPkiClientVerifier::builder_with_provider(roots.into(), crypto_provider().into()).build();
-        identity.verify_clients(verifier.map_err(|cause| FileError::new(path, cause))?);
+        identity.verify_clients(verifier.map_err(|cause| TlsFileError::new(path, cause))?);
         tracing::info!(authorities, "requiring client certificates");
         Ok(())
     })
     .await
 }
 
-type Install<const N: usize> = fn(&Identity, &[PathBuf; N], &[Vec<u8>; N]) -> Result<(), FileError>;
+type Install<const N: usize> = fn(&Identity, &[PathBuf; N], &[Vec<u8>; N]) -> Result<(), TlsFileError>;
 
 async fn follow<const N: usize>(
     identity: &Identity,
     paths: [PathBuf; N],
     install: Install<N>,
-) -> Result<impl Future<Output = Infallible> + use<N>, FileError> {
+) -> Result<impl Future<Output = Infallible> + use<N>, TlsFileError> {
     let mut installed = read(&paths).await?;
     install(identity, &paths, &installed)?;
     let identity = identity.clone();
@@ -104,10 +104,10 @@ async fn follow<const N: usize>(
     })
 }
 
-async fn read<const N: usize>(paths: &[PathBuf; N]) -> Result<[Vec<u8>; N], FileError> {
+async fn read<const N: usize>(paths: &[PathBuf; N]) -> Result<[Vec<u8>; N], TlsFileError> {
     let mut contents = [const { Vec::new() }; N];
     for (content, path) in contents.iter_mut().zip(paths) {
-        *content = tokio::fs::read(path).await.map_err(|cause| FileError::new(path, cause))?;
+        *content = tokio::fs::read(path).await.map_err(|cause| TlsFileError::new(path, cause))?;
     }
     Ok(contents)
 }

@@ -106,3 +106,11 @@ fn a_field_that_reads_another_path_is_undecided() {
     let diff = Trees::new(&[policy.clone(), source("pvc")], &[policy, moved]).diff();
     assert_eq!(each(&diff["undecided"], "object"), [r#"MetricSource "clusterpulse/pvc""#]);
 }
+
+#[test]
+fn a_change_to_the_old_map_of_resources_is_undecided() {
+    let with = |visibility| [allow("p", 1, &format!("{{nodes: {{visibility: {visibility}}}}}"))];
+    let diff = Trees::new(&with("none"), &with("all")).diff();
+    assert_eq!(each(&diff["undecided"], "object"), [r#"MonitorAccessPolicy "clusterpulse/p""#]);
+    assert!(each(&diff["undecided"], "cause")[0].contains("0.x"), "{diff:#}");
+}

@@ -1,14 +1,14 @@
 //! The examples that `rolegate rules` and docs/rules.md show.
 
 use rolegate::engine::Verdict;
-use rolegate::rules::{Example, Rule, Version};
+use rolegate::rules::{Rule, RuleExample, Version};
 use serde_json::Value;
 use strum::VariantArray;
 
 use super::world::{World, assert_outcome};
 use crate::support::{rolegate_command, run};
 
-pub fn verdict_on(example: &Example, version: Version) -> Verdict {
+pub fn verdict_on(example: &RuleExample, version: Version) -> Verdict {
     let objects: Vec<Value> = serde_saphyr::from_str_multiple(&example.manifests(version)).unwrap();
     let mut world = if example.api_server_away { World::cached() } else { World::new() };
     world = world.storing(&objects[1..]).configured(example.config.as_deref().unwrap_or_default());

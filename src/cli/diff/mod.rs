@@ -18,7 +18,7 @@ use super::layout::{self, ConfigArg, columns};
 use super::sources::Sources;
 use crate::engine::Config;
 use crate::manifests::Manifest;
-use crate::offline::{Comparison, Surroundings, Trees};
+use crate::offline::{Surroundings, TreeChange, Trees};
 use crate::preview::diff::{Diff, States, UndecidedChange};
 use crate::text::escaped_json;
 
@@ -103,7 +103,7 @@ impl DiffArgs {
     /// The states before and after. There are several pairs only if several copies of one object changed.
     pub fn states<'a>(&self, trees: &Trees, config: &'a Config) -> anyhow::Result<Vec<States<'a>>> {
         let surroundings = Surroundings::from(self.sources.load()?);
-        let comparison = Comparison::new(trees, &surroundings, true, &config.settings.default_labels);
+        let comparison = TreeChange::new(trees, &surroundings, true, &config.settings.default_labels);
         ensure!(comparison.errors.is_empty(), "{}", comparison.errors.iter().join("\n"));
         let copies = [&trees.old, &trees.new]
             .map(|tree| tree.objects.iter().filter_map(Manifest::object_ref).counts());

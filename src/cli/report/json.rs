@@ -14,7 +14,7 @@ use crate::text::escaped_json;
 struct JsonReport<'a> {
     objects: Vec<JsonObject<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    errors: Vec<JsonError<'a>>,
+    errors: Vec<JsonFileError<'a>>,
 }
 
 #[derive(Serialize)]
@@ -41,7 +41,7 @@ struct JsonFinding<'a> {
 }
 
 #[derive(Serialize)]
-struct JsonError<'a> {
+struct JsonFileError<'a> {
     file: &'a str,
     message: &'a str,
     #[serde(flatten)]
@@ -82,8 +82,8 @@ fn finding(finding: &LocatedFinding) -> JsonFinding<'_> {
     }
 }
 
-fn error(error: &FileError) -> JsonError<'_> {
-    JsonError {
+fn error(error: &FileError) -> JsonFileError<'_> {
+    JsonFileError {
         file: &error.file,
         message: &error.message,
         position: error.location.as_deref().map(position),

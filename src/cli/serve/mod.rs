@@ -12,7 +12,7 @@ use anyhow::Context;
 use tokio::signal::unix::{SignalKind, signal};
 
 use self::logging::{Log, LogArgs};
-use super::sources::{self, Requester, Sources};
+use super::sources::{self, RequesterKnowledge, Sources};
 use super::tls::TlsArgs;
 use crate::catalog::Catalog;
 use crate::cluster::{self, Live, Store};
@@ -64,7 +64,7 @@ async fn serve(args: Args, log: &Log) -> anyhow::Result<ExitCode> {
     let config = ConfigFile::open(args.config.as_deref())?;
     let supervisor = Supervisor::default();
     let (store, client) = open_catalog(&args.sources, &supervisor).await?;
-    if let Some(notice) = sources::skipped_rules(&store.catalog(), Requester::Known) {
+    if let Some(notice) = sources::skipped_rules(&store.catalog(), RequesterKnowledge::Known) {
         tracing::warn!("{notice}");
     }
     let bind = |address: ListenAddress| address.bind().with_context(|| format!("cannot listen on {address}"));

@@ -17,26 +17,26 @@ use crate::text::prints;
 /// How much of another program's text is shown. A gateway may answer with a whole HTML page.
 const SHOWN_CHARACTERS: usize = 400;
 
-type Cause<'a> = &'a (dyn Error + 'static);
+type RootCause<'a> = &'a (dyn Error + 'static);
 
 /// Returns the root cause of any error from kube (a `kube::Error`, a `watcher::Error`...) on one line, with the
 /// fix where one is known. Use it in place of the error's own text, which can quote credentials.
-pub fn explain(error: Cause<'_>) -> String {
+pub fn explain(error: RootCause<'_>) -> String {
     causes(error).find_map(known_cause).unwrap_or_else(|| one_line(&innermost_causes(error)))
 }
 
 /// Returns `error` and everything that it wraps, from the outside in.
-fn causes<'a>(error: Cause<'a>) -> impl Iterator<Item = Cause<'a>> {
+fn causes<'a>(error: RootCause<'a>) -> impl Iterator<Item = RootCause<'a>> {
     iter::successors(Some(error), |&error| match error.downcast_ref::<io::Error>() {
         // The `source` of an `io::Error` skips the error that it wraps.
-        Some(wrapper) => wrapper.get_ref().map(|inner| inner as Cause<'a>),
+        Some(wrapper) => wrapper.get_ref().map(|inner| inner as RootCause<'a>),
         None => error.source(),
     })
 }
 
 /// Joins the causes, without the outer ones that only name a layer of the HTTP client.
-fn innermost_causes(error: Cause<'_>) -> String {
-    let is_layer = |cause: &Cause<'_>| {
+fn innermost_causes(error: RootCause<'_>) -> String {
+    let is_layer = |cause: &RootCause<'_>| {
         cause.source().is_some()
             && (cause.is::<watcher::Error>()
                 || cause.is::<hyper_util::client::legacy::Error>()
@@ -48,7 +48,7 @@ fn innermost_causes(error: Cause<'_>) -> String {
     joined.unwrap_or_default()
 }
 
-fn known_cause(error: Cause<'_>) -> Option<String> {
+fn known_cause(error: RootCause<'_>) -> Option<String> {
     match (error.downcast_ref(), error.downcast_ref()) {
         (Some(kube::Error::Api(status)), _) | (_, Some(watcher::Error::WatchError(status))) => {
             Some(response(status))

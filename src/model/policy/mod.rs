@@ -243,7 +243,7 @@ pub struct ClusterRule {
     /// The clusters that it is about.
     pub selector: ClusterSelector,
     /// What may be done there.
-    pub permissions: Permissions,
+    pub permissions: ViewPermissions,
     /// What is shown there.
     pub resources: Resources,
 }
@@ -256,14 +256,14 @@ record!(closed ClusterRule {
 
 /// A rule's `permissions`. ClusterPulse 1.0 never checks them.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Permissions {
+pub struct ViewPermissions {
     /// `view`.
     pub view: Option<bool>,
     /// `viewMetrics`.
     pub view_metrics: Option<bool>,
 }
 
-record!(closed Permissions { "view" => view, "viewMetrics" => view_metrics });
+record!(closed ViewPermissions { "view" => view, "viewMetrics" => view_metrics });
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Lifecycle {

@@ -22,6 +22,11 @@ pub(super) fn compare(states: &States, now: Timestamp, diff: &mut Diff) {
     if edited.is_empty() {
         return;
     }
+    for edit in states.edits::<PolicySpec>() {
+        if edit.new.is_some_and(|it| it.spec.rules().iter().any(|rule| rule.resources.legacy.is_some())) {
+            diff.give_up(edit.object, "its resources are the map of ClusterPulse 0.x; write them as a list");
+        }
+    }
     let namespace_of = |object: &ObjectRef| Text::from(object.id.split_once('/').map_or("", |(it, _)| it));
     let mut namespaces = BTreeSet::from_iter(edited.iter().copied().map(namespace_of));
     let [mut old, mut new] = [&states.before, &states.after].map(Policies::of);

@@ -29,7 +29,7 @@ pub(super) fn adds(
 
 /// A user is the same subject whether the name or its MD5 is written.
 #[derive(PartialEq, Eq, Hash)]
-enum Identity<'a> {
+enum SubjectIdentity<'a> {
     UserHash(Text),
     Other(BindingSubject<'a>),
 }
@@ -39,9 +39,9 @@ fn has_new_subject<'a>(
     new: impl Iterator<Item = BindingSubject<'a>>,
 ) -> bool {
     let identity = |subject| match subject {
-        BindingSubject::User(name) => Identity::UserHash(user_hash(name)),
-        BindingSubject::HashedUser(hash) => Identity::UserHash(hash.into()),
-        other => Identity::Other(other),
+        BindingSubject::User(name) => SubjectIdentity::UserHash(user_hash(name)),
+        BindingSubject::HashedUser(hash) => SubjectIdentity::UserHash(hash.into()),
+        other => SubjectIdentity::Other(other),
     };
     let before = HashSet::from_iter(old.map(identity));
     new.map(identity).any(|subject| !before.contains(&subject))

@@ -19,5 +19,5 @@ mod stored;
 #[cfg(test)]
 mod tests;
 
-pub use reconciler::{Location, reconcile};
+pub use reconciler::{SecretLocation, reconcile};
 pub use schedule::Schedule;

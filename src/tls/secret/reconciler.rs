@@ -12,7 +12,7 @@ use kube::runtime::{WatchStreamExt, watcher::watch_object};
 use tokio::time::{sleep, timeout};
 
 use super::configurations::{self, Configuration};
-use super::rotation::{Now, Rotation, Step};
+use super::rotation::{Now, Rotation, RotationStep};
 use super::schedule::Schedule;
 use super::stored::{Foreign, Stored};
 use crate::cluster::connect::{explain, server_time};
@@ -32,7 +32,7 @@ const EVENTS_A_PASS: usize = 64;
 
 /// The objects that the replicas share.
 #[derive(Clone, Debug)]
-pub struct Location {
+pub struct SecretLocation {
     /// The Secret's namespace.
     pub namespace: String,
     /// The Secret's name.
@@ -59,7 +59,7 @@ enum PassError {
 pub async fn reconcile(
     identity: Identity,
     client: kube::Client,
-    location: Location,
+    location: SecretLocation,
     schedule: Schedule,
 ) -> Infallible {
     let reconciler = Reconciler {
@@ -78,7 +78,7 @@ struct Reconciler {
     client: kube::Client,
     configurations: [Api<DynamicObject>; 2],
     secrets: Api<Secret>,
-    location: Location,
+    location: SecretLocation,
     rotation: Rotation,
 }
 
@@ -138,11 +138,11 @@ impl Reconciler {
             self.identity.serve(leaf);
         }
         match plan.step {
-            Some(Step::Store(change, reason, next)) => {
+            Some(RotationStep::Store(change, reason, next)) => {
                 self.store(secret, &next).await?;
                 tracing::info!(%change, %reason, secret = self.location.secret, "updated the certificate Secret");
             }
-            Some(Step::Publish(bundle)) => {
+            Some(RotationStep::Publish(bundle)) => {
                 for configuration in &configurations {
                     configuration.publish(&bundle).await?;
                 }

@@ -30,16 +30,16 @@ pub struct Now {
 }
 
 /// One write.
-pub enum Step {
+pub enum RotationStep {
     /// Replace the contents of the Secret.
-    Store(Change, Reason, Box<Stored>),
+    Store(SecretChange, Reason, Box<Stored>),
     /// Set every `caBundle` to this text.
     Publish(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
-pub enum Change {
+pub enum SecretChange {
     AddAuthority,
     IssueLeaf,
     DropOlderAuthorities,
@@ -63,7 +63,7 @@ pub enum Reason {
 pub struct Plan<'a> {
     /// The leaf to serve from now on. If there is none, the replica keeps the one that it has.
     pub serve: Option<&'a Credential>,
-    pub step: Option<Step>,
+    pub step: Option<RotationStep>,
 }
 
 /// Everything that a replica remembers between passes.
@@ -139,7 +139,7 @@ impl Rotation {
         stored: &Stored,
         webhooks: &[WebhookEntry],
         now: Now,
-    ) -> Result<Option<Step>, IssueError> {
+    ) -> Result<Option<RotationStep>, IssueError> {
         let authority = &stored.authority.certificate;
         if !is_valid_authority(authority, now.wall) {
             return self.replace_authority(Reason::InvalidAuthority, stored, now.wall).map(Some);
@@ -149,7 +149,7 @@ impl Rotation {
         }
         let bundle = stored.bundle();
         if webhooks.iter().any(|hook| hook.ca_bundle != bundle.as_bytes()) {
-            return Ok(Some(Step::Publish(bundle)));
+            return Ok(Some(RotationStep::Publish(bundle)));
         }
         if !self.is_trusted(authority, now) {
             return Ok(None);
@@ -163,7 +163,11 @@ impl Rotation {
         let issuing_for = self.issuing_since.as_ref().map(|(_, since)| now.monotonic.duration_since(*since));
         if !stored.older.is_empty() && issuing_for >= Some(self.schedule.ca_overlap) {
             let next = Stored { older: Vec::new(), ..stored.clone() };
-            return Ok(Some(Step::Store(Change::DropOlderAuthorities, Reason::OverlapPassed, next.into())));
+            return Ok(Some(RotationStep::Store(
+                SecretChange::DropOlderAuthorities,
+                Reason::OverlapPassed,
+                next.into(),
+            )));
         }
         Ok(None)
     }
@@ -182,17 +186,26 @@ impl Rotation {
         stored: &Stored,
         hosts: &[String],
         now: Timestamp,
-    ) -> Result<Step, IssueError> {
+    ) -> Result<RotationStep, IssueError> {
         let leaf = issue::leaf(&stored.authority, hosts.to_vec(), now, self.schedule.leaf_validity)?;
         check_names(&leaf.certificate, hosts)?;
         if check_chain(&leaf.certificate, &stored.authority.certificate, now).is_err() {
             // For example, the CA has name constraints that exclude the webhook's host.
             return self.replace_authority(Reason::InvalidAuthority, stored, now);
         }
-        Ok(Step::Store(Change::IssueLeaf, reason, Stored { leaf: Some(leaf), ..stored.clone() }.into()))
+        Ok(RotationStep::Store(
+            SecretChange::IssueLeaf,
+            reason,
+            Stored { leaf: Some(leaf), ..stored.clone() }.into(),
+        ))
     }
 
-    fn replace_authority(&self, reason: Reason, stored: &Stored, now: Timestamp) -> Result<Step, IssueError> {
+    fn replace_authority(
+        &self,
+        reason: Reason,
+        stored: &Stored,
+        now: Timestamp,
+    ) -> Result<RotationStep, IssueError> {
         self.add_authority(reason, stored.authorities(), stored.leaf.clone(), now)
     }
 
@@ -203,10 +216,10 @@ impl Rotation {
         trusted: impl Iterator<Item = &'a Certificate>,
         leaf: Option<Credential>,
         now: Timestamp,
-    ) -> Result<Step, IssueError> {
+    ) -> Result<RotationStep, IssueError> {
         let authority = issue::authority(now, self.schedule.ca_validity)?;
         let older = trusted.unique().cloned().collect();
-        Ok(Step::Store(Change::AddAuthority, reason, Stored { authority, older, leaf }.into()))
+        Ok(RotationStep::Store(SecretChange::AddAuthority, reason, Stored { authority, older, leaf }.into()))
     }
 }
 

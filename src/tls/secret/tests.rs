@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::ByteString;
 
-use super::rotation::{Change, Now, Rotation, Step, WebhookEntry};
+use super::rotation::{Now, Rotation, RotationStep, SecretChange, WebhookEntry};
 use super::schedule::{InvalidSchedule, Schedule};
 use super::stored::{Data, Foreign, Stored};
 use crate::tls::certificate::Certificate;
@@ -23,7 +23,7 @@ struct Simulation {
     secret: Data,
     webhooks: Vec<WebhookEntry>,
     now: Now,
-    changes: Vec<Change>,
+    changes: Vec<SecretChange>,
 }
 
 struct Replica {
@@ -64,11 +64,11 @@ impl Simulation {
             replica.serving = Some(leaf.certificate.clone());
         }
         match plan.step {
-            Some(Step::Store(change, _, next)) => {
+            Some(RotationStep::Store(change, _, next)) => {
                 self.secret = next.encode();
                 self.changes.push(change);
             }
-            Some(Step::Publish(bundle)) => {
+            Some(RotationStep::Publish(bundle)) => {
                 let stale = self.webhooks.iter_mut().find(|hook| hook.ca_bundle != bundle.as_bytes());
                 stale.unwrap().ca_bundle = bundle.into();
             }
@@ -119,8 +119,12 @@ fn every_served_leaf_is_accepted_through_rotations_crashes_and_a_lagging_api_ser
             cluster.wait(SECOND);
         }
         let count = |change| cluster.changes.iter().filter(|made| **made == change).count();
-        assert_eq!([Change::AddAuthority, Change::DropOlderAuthorities].map(count), [3, 2], "seed {seed}");
-        assert!(count(Change::IssueLeaf) >= 7, "seed {seed}: {:?}", cluster.changes);
+        assert_eq!(
+            [SecretChange::AddAuthority, SecretChange::DropOlderAuthorities].map(count),
+            [3, 2],
+            "seed {seed}"
+        );
+        assert!(count(SecretChange::IssueLeaf) >= 7, "seed {seed}: {:?}", cluster.changes);
     }
 }
 
@@ -141,7 +145,7 @@ fn one_wrong_clock_does_not_make_replicas_fight_or_fail_a_write() {
                 cluster.run(&mut right, 1);
                 assert!(right.serving.is_none() || cluster.accepts(&right, &cluster.webhooks), "{seconds} s");
             }
-            cluster.changes.retain(|change| *change != Change::DropOlderAuthorities);
+            cluster.changes.retain(|change| *change != SecretChange::DropOlderAuthorities);
             assert_eq!(cluster.changes, [], "{seconds} s");
             assert!([right, wrong].iter().all(|it| cluster.accepts(it, &cluster.webhooks)), "{seconds} s");
         }
@@ -164,7 +168,7 @@ fn issues_nothing_while_one_bundle_lacks_the_authority() {
         cluster.run(&mut replica, 1);
         cluster.webhooks[1].ca_bundle.clear();
     }
-    assert_eq!(cluster.changes, [Change::AddAuthority]);
+    assert_eq!(cluster.changes, [SecretChange::AddAuthority]);
     assert!(replica.serving.is_none());
 }
 
@@ -174,7 +178,7 @@ fn repairs_a_secret_that_expired_while_nothing_ran() {
     cluster.wait(SCHEDULE.ca_validity);
     let mut replica = replica();
     cluster.run(&mut replica, 10);
-    assert_eq!(cluster.changes, [Change::AddAuthority, Change::IssueLeaf]);
+    assert_eq!(cluster.changes, [SecretChange::AddAuthority, SecretChange::IssueLeaf]);
     assert!(cluster.accepts(&replica, &cluster.webhooks));
 }
 
@@ -188,7 +192,10 @@ fn replaces_a_deleted_or_damaged_secret_with_no_gap_in_trust() {
             cluster.run(&mut replica, 1);
             assert!(cluster.accepts(&replica, &cluster.webhooks));
         }
-        assert_eq!(cluster.changes, [Change::AddAuthority, Change::IssueLeaf, Change::DropOlderAuthorities]);
+        assert_eq!(
+            cluster.changes,
+            [SecretChange::AddAuthority, SecretChange::IssueLeaf, SecretChange::DropOlderAuthorities]
+        );
     }
 }
 
@@ -197,7 +204,7 @@ fn reissues_the_leaf_when_the_webhooks_name_another_host() {
     let (mut cluster, mut replica) = Simulation::with_one_serving();
     cluster.webhooks[0].host = "::1".into();
     cluster.run(&mut replica, 5);
-    assert_eq!(cluster.changes, [Change::IssueLeaf]);
+    assert_eq!(cluster.changes, [SecretChange::IssueLeaf]);
     assert!(cluster.accepts(&replica, &cluster.webhooks));
 }
 

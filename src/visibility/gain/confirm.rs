@@ -12,7 +12,7 @@ use crate::visibility::{Attribute, Claim, Deciders, Selection};
 const STEPS_TO_ASK_POLICY: usize = 10;
 
 /// What the evaluator says about one user on one cluster at one time.
-pub(super) enum Confirmation<'r, 'a> {
+pub(super) enum ExampleCheck<'r, 'a> {
     /// The user gains a resource through this part.
     Gains(&'r Part<'a>, Box<Gain>),
     /// The user gains nothing. These parts of the old side may have come first, and show something.
@@ -20,7 +20,7 @@ pub(super) enum Confirmation<'r, 'a> {
 }
 
 /// A user, as one subject from each cohort, and the part that is expected to show them something.
-pub(super) struct Request<'r, 'a> {
+pub(super) struct Candidate<'r, 'a> {
     pub cohorts: &'r [usize],
     pub point: &'r Point,
     pub expected: &'r Part<'a>,
@@ -34,13 +34,13 @@ struct Decided<'r, 'a> {
     parts: Vec<&'r Part<'a>>,
 }
 
-impl<'a> Request<'_, 'a> {
+impl<'a> Candidate<'_, 'a> {
     /// Without an `old` side, everything that is visible counts as gained.
     pub fn confirm<'r>(
         &self,
         old: Option<&'r Parts<'a>>,
         new: &'r Parts<'a>,
-    ) -> Result<Confirmation<'r, 'a>, Cause> {
+    ) -> Result<ExampleCheck<'r, 'a>, Cause> {
         let before = old.map(|old| self.decide(old)).transpose()?;
         let (mut showing, mut shown_before) = (Vec::new(), Vec::new());
         for (old, part) in
@@ -75,9 +75,9 @@ impl<'a> Request<'_, 'a> {
                 with_cluster,
                 example: self.example(new.roster, sample),
             };
-            return Ok(Confirmation::Gains(part, Box::new(gain)));
+            return Ok(ExampleCheck::Gains(part, Box::new(gain)));
         }
-        Ok(Confirmation::NoGain(showing))
+        Ok(ExampleCheck::NoGain(showing))
     }
 
     fn decide<'r>(&self, side: &'r Parts<'a>) -> Result<Decided<'r, 'a>, Cause> {

@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 
-use super::pass::{Pass, Reported, Stage};
+use super::pass::{AlreadyShown, Pass, Stage};
 use super::region::Which;
 use super::roster::{Edit, Roster};
 use super::search::{Search, Sides, Wanted};
-use super::sources::Sources;
+use super::sources::SourcePairs;
 use super::witness::Goal;
 use super::{Cause, Gain, Gains, Target};
 use crate::model::{Effect, MetricSource, Policy, Principal};
@@ -46,7 +46,7 @@ pub fn exposure<'a, Others: IntoIterator<Item = &'a Policy>>(
     let (old, new) = (old.filter(counts), new.filter(counts));
     let others = |clusters: &Language| others(clusters).into_iter().filter(counts);
     let wanted = Wanted { subjects: banned.subjects, clusters: banned.clusters, is_for_ban: true };
-    let (edits, sources) = ([Edit { old, new }], Sources::new(sources, sources));
+    let (edits, sources) = ([Edit { old, new }], SourcePairs::new(sources, sources));
     let targets = targets(banned.types, &sources);
     let alone = Roster::new(&edits, |_| None, wanted, now, solver)?;
     if !Search::new(&alone, wanted, solver).may_find(&targets, &sources)? {
@@ -66,7 +66,7 @@ pub fn exposure<'a, Others: IntoIterator<Item = &'a Policy>>(
             Pass::new(&search, &sides, Stage::Cluster(None)).run(&mut gains)?;
         }
         if was_deny && *target != Target::Cluster && gains.shown.is_empty() {
-            Pass::new(&search, &sides, Stage::Type(&Reported::default())).run(&mut gains)?;
+            Pass::new(&search, &sides, Stage::Type(&AlreadyShown::default())).run(&mut gains)?;
         }
         if let Some(gain) = gains.shown.drain(..).next() {
             return Ok(Some(gain));
@@ -76,7 +76,7 @@ pub fn exposure<'a, Others: IntoIterator<Item = &'a Policy>>(
 }
 
 /// Aggregations that are not recomputed for each user show a type even if the filters hide all its resources.
-fn targets(types: &[Text], sources: &Sources<'_>) -> Vec<Target> {
+fn targets(types: &[Text], sources: &SourcePairs<'_>) -> Vec<Target> {
     let unfiltered = |name| sources.after(name).filter(|source| !source.recomputes_aggregations());
     if types.is_empty() {
         return vec![Target::Cluster];

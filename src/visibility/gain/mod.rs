@@ -43,7 +43,7 @@ pub use self::outcome::{Cause, Example, Gain, Gains, Target, Unproven};
 pub use self::resources::shows_more;
 use self::roster::{Edit, Roster};
 use self::search::{Search, Wanted};
-use self::sources::Sources;
+use self::sources::SourcePairs;
 use super::{Topic, broken_filter};
 use crate::budget::Budget;
 use crate::catalog::Catalog;
@@ -98,7 +98,7 @@ pub fn gain(old: &Policies<'_>, new: &Policies<'_>, now: Timestamp, budget: &Bud
 
 /// Compares the two sides of one namespace.
 fn compare(old: &Policies<'_>, new: &Policies<'_>, now: Timestamp, solver: &Solver<'_>, gains: &mut Gains) {
-    let sources = Sources::new(&old.sources, &new.sources);
+    let sources = SourcePairs::new(&old.sources, &new.sources);
     gains.unproven.extend(sources.unproven(&old.policies, &new.policies, now));
 
     let mut before = HashMap::from_iter(old.policies.iter().map(|policy| (policy.name(), *policy)));
@@ -141,7 +141,7 @@ fn changed_by_loading(edit: &Edit<&Policy>, now: Timestamp) -> Option<Unproven> 
 }
 
 /// The types and aggregations that the policies of the roster can show. No page of ClusterPulse shows pods.
-fn targets(roster: &Roster<'_>, sources: &Sources<'_>) -> Vec<Target> {
+fn targets(roster: &Roster<'_>, sources: &SourcePairs<'_>) -> Vec<Target> {
     let built_in = BuiltInType::VARIANTS.iter().filter(|name| **name != <&str>::from(BuiltInType::Pods));
     let allows = roster.members.iter().filter(|member| member.policy.spec.is(Effect::Allow));
     let listed = BTreeSet::from_iter(allows.flat_map(|member| sources::listed_types(member.policy)));

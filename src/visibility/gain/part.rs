@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Cause;
 use super::resources::{Definition, Resources};
-use super::roster::{Member, Roster, Version};
+use super::roster::{Member, PolicyVersion, Roster};
 use crate::model::ClusterSelector;
 use crate::pattern::{Language, Solver, Universe};
 use crate::visibility::{Claim, Selection};
@@ -34,14 +34,14 @@ pub(super) struct Parts<'a> {
     pub roster: &'a Roster<'a>,
     pub solver: &'a Solver<'a>,
     pub definition: Definition<'a>,
-    pub version: Version,
+    pub version: PolicyVersion,
     by_member: Vec<OnceCell<Result<Vec<Part<'a>>, Cause>>>,
 }
 
 impl<'a> Parts<'a> {
     pub fn new(
         roster: &'a Roster<'a>,
-        version: Version,
+        version: PolicyVersion,
         definition: Definition<'a>,
         solver: &'a Solver<'a>,
     ) -> Self {

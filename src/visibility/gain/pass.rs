@@ -18,16 +18,16 @@ use crate::pattern::{Language, PrefixIndex};
 const STEPS_TO_REPORT_SUBJECT: usize = 3;
 
 /// The gains that have been found for a target: the policy, its rule and the cohort.
-pub(super) type Reported<'a> = HashSet<(&'a str, Option<usize>, usize)>;
+pub(super) type AlreadyShown<'a> = HashSet<(&'a str, Option<usize>, usize)>;
 
 /// The search whose result changes.
 #[derive(Clone, Copy)]
 pub(super) enum Stage<'r, 'a> {
     /// The cluster was hidden before. If the gains of clusters are already known, only those are followed up.
-    Cluster(Option<&'r Reported<'a>>),
+    Cluster(Option<&'r AlreadyShown<'a>>),
     /// The cluster was visible before. These gains came with a cluster, and for their subjects it would add
     /// nothing to name combinations with other groups as well.
-    Type(&'r Reported<'a>),
+    Type(&'r AlreadyShown<'a>),
 }
 
 /// Where the search may have ended before the change.
@@ -46,7 +46,7 @@ pub(super) struct Pass<'r, 'a> {
     changed: &'r Sides<'a>,
     /// The other searches. Each of them must end at a part that shows something.
     open: Vec<&'r Parts<'a>>,
-    reported: Reported<'a>,
+    reported: AlreadyShown<'a>,
 }
 
 impl<'r, 'a> Pass<'r, 'a> {
@@ -55,11 +55,11 @@ impl<'r, 'a> Pass<'r, 'a> {
             Stage::Cluster(_) => (&search.cluster, vec![&target.new]),
             Stage::Type(_) => (target, vec![&search.cluster.old, &search.cluster.new]),
         };
-        Self { search, target, stage, changed, open, reported: Reported::default() }
+        Self { search, target, stage, changed, open, reported: AlreadyShown::default() }
     }
 
     /// Adds what it finds to `gains`.
-    pub fn run(mut self, gains: &mut Gains) -> Result<Reported<'a>, Cause> {
+    pub fn run(mut self, gains: &mut Gains) -> Result<AlreadyShown<'a>, Cause> {
         let Changes { added, removed } = self.search.changes(self.changed, gains)?;
         for part in &added {
             if let Err(cause) = self.through(part, Before::Anywhere, gains) {
@@ -100,7 +100,7 @@ impl<'r, 'a> Pass<'r, 'a> {
         }
         let key = |part: &Part<'a>, cohort| (part.claim.policy.name(), part.claim.rule, cohort);
         for (cohort, mut region) in search.regions(part, new, &Language::everything(), Which::All)? {
-            let is_listed = |known: &Reported<'_>| known.contains(&key(part, cohort));
+            let is_listed = |known: &AlreadyShown<'_>| known.contains(&key(part, cohort));
             // If higher parts take all of its clusters, there is no need to go through a long list of old ones.
             let has_many_choices = !matches!(before, Before::At([_]));
             if matches!(self.stage, Stage::Cluster(Some(opened)) if !is_listed(opened))

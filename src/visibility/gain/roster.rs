@@ -31,7 +31,7 @@ pub(super) struct Edit<T> {
 
 /// One of the two sides of a change.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Version {
+pub(super) enum PolicyVersion {
     Old,
     New,
 }
@@ -40,14 +40,14 @@ pub(super) enum Version {
 pub(super) struct Member<'a> {
     pub policy: &'a Policy,
     /// `None` for a policy that is the same on both sides.
-    only_in: Option<Version>,
+    only_in: Option<PolicyVersion>,
     pub window: Window,
     /// The cohorts that it names, in ascending order.
     pub cohorts: SmallVec<[usize; 2]>,
 }
 
 impl Member<'_> {
-    pub fn is_in(&self, version: Version) -> bool {
+    pub fn is_in(&self, version: PolicyVersion) -> bool {
         self.only_in.is_none_or(|only| only == version)
     }
 
@@ -107,7 +107,7 @@ impl<'a> Roster<'a> {
     ) -> Result<Self, Cause> {
         let edited = || {
             edits.iter().enumerate().flat_map(|(index, edit)| {
-                let sides = [(edit.old, Version::Old), (edit.new, Version::New)];
+                let sides = [(edit.old, PolicyVersion::Old), (edit.new, PolicyVersion::New)];
                 sides.into_iter().filter_map(move |(policy, version)| Some((policy?, Some((index, version)))))
             })
         };
@@ -137,7 +137,7 @@ impl<'a> Roster<'a> {
             if let Some((index, version)) = side
                 && let Some(edit) = roster.edits.get_mut(index)
             {
-                *(if version == Version::Old { &mut edit.old } else { &mut edit.new }) =
+                *(if version == PolicyVersion::Old { &mut edit.old } else { &mut edit.new }) =
                     Some(roster.members.len());
             }
             let only_in = side.map(|(_, version)| version);

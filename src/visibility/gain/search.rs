@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::part::{Part, Parts};
-use super::pass::{Pass, Reported, Stage};
+use super::pass::{AlreadyShown, Pass, Stage};
 use super::region::{Region, Which};
 use super::resources::Definition;
-use super::roster::{Roster, Version};
-use super::sources::Sources;
+use super::roster::{PolicyVersion, Roster};
+use super::sources::SourcePairs;
 use super::{Cause, Gains, Target, Unproven};
 use crate::model::Principal;
 use crate::pattern::{Language, Solver};
@@ -49,12 +49,12 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(roster: &'a Roster<'a>, wanted: Wanted<'a>, solver: &'a Solver<'a>) -> Self {
         let definition = Definition { target: &CLUSTER, source: None, assumes_source: false };
-        let [old, new] =
-            [Version::Old, Version::New].map(|version| Parts::new(roster, version, definition, solver));
+        let [old, new] = [PolicyVersion::Old, PolicyVersion::New]
+            .map(|version| Parts::new(roster, version, definition, solver));
         Self { roster, wanted, solver, cluster: Sides { old, new } }
     }
 
-    pub fn sides(&self, target: &'a Target, sources: &Sources<'a>) -> Result<Sides<'a>, Cause> {
+    pub fn sides(&self, target: &'a Target, sources: &SourcePairs<'a>) -> Result<Sides<'a>, Cause> {
         self.solver.spend(self.roster.members.len())?;
         let name = target.type_name().unwrap_or_default();
         let parts = |version, source| {
@@ -62,13 +62,13 @@ impl<'a> Search<'a> {
             Parts::new(self.roster, version, definition, self.solver)
         };
         Ok(Sides {
-            old: parts(Version::Old, sources.before(name)),
-            new: parts(Version::New, sources.after(name)),
+            old: parts(PolicyVersion::Old, sources.before(name)),
+            new: parts(PolicyVersion::New, sources.after(name)),
         })
     }
 
     /// Returns false if the edits plainly show nothing new of `targets`, whatever other policies there are.
-    pub fn may_find(&self, targets: &'a [Target], sources: &Sources<'a>) -> Result<bool, Cause> {
+    pub fn may_find(&self, targets: &'a [Target], sources: &SourcePairs<'a>) -> Result<bool, Cause> {
         let has_changed = |sides: &Sides<'a>| {
             let mut gains = Gains::default();
             let Changes { added, removed } = self.changes(sides, &mut gains)?;
@@ -83,10 +83,15 @@ impl<'a> Search<'a> {
     }
 
     /// Adds the gains of clusters and of each of `types`.
-    pub fn all(&self, types: &'a [Target], sources: &Sources<'a>, gains: &mut Gains) -> Result<(), Cause> {
+    pub fn all(
+        &self,
+        types: &'a [Target],
+        sources: &SourcePairs<'a>,
+        gains: &mut Gains,
+    ) -> Result<(), Cause> {
         let opened = Pass::new(self, &self.cluster, Stage::Cluster(None)).run(gains)?;
         for target in types {
-            let (sides, mut with_cluster) = (self.sides(target, sources)?, Reported::default());
+            let (sides, mut with_cluster) = (self.sides(target, sources)?, AlreadyShown::default());
             if !opened.is_empty() {
                 with_cluster = Pass::new(self, &sides, Stage::Cluster(Some(&opened))).run(gains)?;
             }

@@ -10,14 +10,14 @@ use crate::model::{Effect, MetricSource, Policy, SourceSpec, TypeAccess};
 /// The sources that define each custom type, by name. There should be only one for a type.
 type ByType<'a> = BTreeMap<&'a str, Vec<&'a MetricSource>>;
 
-pub(super) struct Sources<'a> {
+pub(super) struct SourcePairs<'a> {
     old: ByType<'a>,
     new: ByType<'a>,
     /// The types that are defined afterwards, and were defined differently or not at all before.
     changed: BTreeSet<&'a str>,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> SourcePairs<'a> {
     pub fn new(old: &[&'a MetricSource], new: &[&'a MetricSource]) -> Self {
         let (old, new) = (by_type(old), by_type(new));
         let specs = |side: &ByType<'a>, name: &str| {

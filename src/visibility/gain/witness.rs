@@ -1,6 +1,6 @@
-//! Completes a partly chosen request until the evaluator confirms it.
+//! Completes a partly chosen candidate until the evaluator confirms it.
 
-use super::confirm::{Confirmation, Request};
+use super::confirm::{Candidate, ExampleCheck};
 use super::part::{Part, Parts};
 use super::region::{Region, Which};
 use super::{Cause, Gain};
@@ -8,7 +8,7 @@ use super::{Cause, Gain};
 /// How many policies of one priority the search steps around, one at a time, before it gives up.
 const MAX_TIES: usize = 64;
 
-/// What a request must show.
+/// What a candidate must show.
 #[derive(Clone, Copy)]
 pub(super) struct Goal<'r, 'a> {
     /// The old side of the target, or `None` if everything that is visible counts.
@@ -24,21 +24,21 @@ pub(super) struct Goal<'r, 'a> {
 pub(super) type Witness<'r, 'a> = (&'r Part<'a>, Gain);
 
 impl<'r, 'a> Goal<'r, 'a> {
-    /// Finds a request in `region` for which each of the `open` searches also ends at a part that shows something.
+    /// Finds a candidate in `region` for which each of the `open` searches also ends at a part that shows something.
     pub fn reach(
         self,
         region: &Region<'r, 'a>,
         open: &[&'r Parts<'a>],
     ) -> Result<Option<Witness<'r, 'a>>, Cause> {
         let Some(point) = region.point()? else { return Ok(None) };
-        // Usually the same policy ends all the searches, and the first request is already an example.
-        let request = Request { cohorts: &region.cohorts, point: &point, expected: self.start };
-        let ties = match request.confirm(self.old, self.new)? {
-            Confirmation::Gains(part, gain) if gain.with_cluster == self.with_cluster => {
+        // Usually the same policy ends all the searches, and the first candidate is already an example.
+        let candidate = Candidate { cohorts: &region.cohorts, point: &point, expected: self.start };
+        let ties = match candidate.confirm(self.old, self.new)? {
+            ExampleCheck::Gains(part, gain) if gain.with_cluster == self.with_cluster => {
                 return Ok(Some((part, *gain)));
             }
-            Confirmation::Gains(..) => Vec::new(),
-            Confirmation::NoGain(ties) => ties,
+            ExampleCheck::Gains(..) => Vec::new(),
+            ExampleCheck::NoGain(ties) => ties,
         };
         let Some((parts, open)) = open.split_first() else { return self.avoid_one(region, &ties) };
         for part in region.choices(parts)? {
@@ -63,7 +63,7 @@ impl<'r, 'a> Goal<'r, 'a> {
         region: &Region<'r, 'a>,
         ties: &[&'r Part<'a>],
     ) -> Result<Option<Witness<'r, 'a>>, Cause> {
-        // Without ties the request should have been confirmed. If it was not, that must not read as "no gain".
+        // Without ties the candidate should have been confirmed. If it was not, that must not read as "no gain".
         if ties.is_empty() || region.avoided.len() >= MAX_TIES {
             return Err(Cause::WorkLimit);
         }
