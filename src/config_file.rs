@@ -14,7 +14,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 /// The last good configuration.
 #[derive(Debug, Default)]
-pub struct ConfigFile {
+pub(crate) struct ConfigFile {
     path: Option<PathBuf>,
     current: ArcSwap<Config>,
     failures: AtomicU64,
@@ -23,7 +23,7 @@ pub struct ConfigFile {
 
 /// Why a config file cannot be used.
 #[derive(Debug, thiserror::Error)]
-pub enum LoadError {
+pub(crate) enum LoadError {
     /// It cannot be read.
     #[error("cannot read the config file {0:?}: {1}")]
     Unreadable(PathBuf, String),
@@ -46,13 +46,13 @@ fn parse(path: &Path, content: &FileContent) -> Result<Config, LoadError> {
 
 impl ConfigFile {
     /// Reads the file at `path`. Without a path, the default configuration is used.
-    pub fn open(path: Option<&Path>) -> Result<Self, LoadError> {
+    pub(crate) fn open(path: Option<&Path>) -> Result<Self, LoadError> {
         let config = path.map(|path| parse(path, &read(path))).transpose()?.unwrap_or_default();
         Ok(Self { path: path.map(Into::into), current: ArcSwap::from_pointee(config), ..Self::default() })
     }
 
     /// The configuration in force.
-    pub fn current(&self) -> Arc<Config> {
+    pub(crate) fn current(&self) -> Arc<Config> {
         self.current.load_full()
     }
 

@@ -18,7 +18,7 @@ use crate::text::Text;
 /// The exit code is 1 if the type or resource is hidden, or if no type is given and the cluster is hidden. For a
 /// list of users and groups, it is 1 if the list is empty.
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A built-in type, or a MetricSource's resourceTypeName. Without one, every visible type is listed
     #[arg(value_name = "TYPE")]
     type_name: Option<Text>,
@@ -59,7 +59,7 @@ pub struct Args {
     output: Output,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let query = AccessQuery {
         cluster: args.on,
         cluster_labels: args.cluster_labels.into_iter().collect(),

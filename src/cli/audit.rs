@@ -22,7 +22,7 @@ use crate::text::{Listed, Quoted};
 /// enforce mode, and the rules on a requester's rights do not run. The exit status is 0 if no rule denies, 1 if
 /// one does, and 2 if the cluster could not be read or a name matches nothing.
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Report only the objects with one of these names; * and ? are wildcards
     #[arg(value_name = "NAME")]
     names: Vec<String>,
@@ -56,7 +56,7 @@ fn kind(text: &str) -> Result<JudgedKind, String> {
         .ok_or_else(|| format!("use one of {}", Listed::first(usize::MAX, audited_kinds())))
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = ConfigFile::open(args.config.as_deref())?.current();
     let catalog = args.cluster.open()?.catalog_to_audit()?;
     skipped_rules(&catalog, RequesterKnowledge::Irrelevant).iter().for_each(note);

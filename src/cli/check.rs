@@ -20,7 +20,7 @@ use crate::text::Text;
 /// reported too. The exit status is 0 if everything is admitted, 1 if something is denied, and 2 if something
 /// could not be checked.
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// YAML or JSON files, folders of them, or - for standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
@@ -54,7 +54,7 @@ pub struct Args {
 
 /// The flags that say how the files of a change are read.
 #[derive(clap::Args)]
-pub struct ReadArgs {
+pub(super) struct ReadArgs {
     /// Leave out the files that match this pattern, on both sides of the change. It is written as in a
     /// .gitignore file at the top of each given folder; may be repeated
     #[arg(long, value_name = "PATTERN")]
@@ -65,7 +65,7 @@ pub struct ReadArgs {
 }
 
 impl ReadArgs {
-    pub fn options(&self) -> anyhow::Result<ReadOptions> {
+    pub(super) fn options(&self) -> anyhow::Result<ReadOptions> {
         let exclude = Exclusions::new(&self.exclude).context("a pattern of --exclude is not valid")?;
         Ok(ReadOptions { exclude, namespace: self.namespace.clone() })
     }
@@ -75,7 +75,7 @@ fn namespace(name: &str) -> Result<Text, &'static str> {
     if labels::is_namespace(name) { Ok(name.into()) } else { Err("no namespace can have this name") }
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = ConfigFile::open(args.config.as_deref())?.current();
     let user = args.user.map(|name| User::impersonated(name, args.groups));
 

@@ -10,13 +10,13 @@ use crate::text::Listed;
 
 /// List the rules, or explain one with a failing and a fixed example
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A rule's id, such as forbidden-reference
     #[arg(value_parser = Rule::named)]
     rule: Option<Rule>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     layout::print(&args.rule.map_or_else(table, explanation))?;
     Ok(ExitCode::SUCCESS)
 }

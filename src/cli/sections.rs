@@ -8,22 +8,22 @@ use crate::text::{Listed, Text};
 /// One long cell would widen its whole column, so further verbs are only counted. The JSON output has them all.
 const SHOWN_VERBS: usize = 20;
 
-pub const HEADER: [&str; 3] = ["RESOURCE", "VERBS", "FROM"];
-pub const HOLDER_HEADER: [&str; 3] = ["SUBJECT", "PLACE", "BINDING"];
+pub(super) const HEADER: [&str; 3] = ["RESOURCE", "VERBS", "FROM"];
+pub(super) const HOLDER_HEADER: [&str; 3] = ["SUBJECT", "PLACE", "BINDING"];
 
 /// One table for each scope, under a heading that starts with `prefix`.
-pub fn tables(prefix: &str, sections: &[Section]) -> impl Iterator<Item = String> {
+pub(super) fn tables(prefix: &str, sections: &[Section]) -> impl Iterator<Item = String> {
     sections.iter().map(move |section| {
         let table = columns(HEADER, section.permissions.iter().map(cells));
         format!("{prefix} {}\n{table}", scope(&section.scope))
     })
 }
 
-pub fn scope(scope: &ScopeFields) -> String {
+pub(super) fn scope(scope: &ScopeFields) -> String {
     Vec::from_iter(scope.iter().map(|(field, value)| format!("{field}={}", word(value)))).join(" ")
 }
 
-pub fn cells(row: &PermissionRow) -> [String; 3] {
+pub(super) fn cells(row: &PermissionRow) -> [String; 3] {
     let mut resource = word(&spell_target(&row.target)).to_string();
     if let Target::Resource { name: Some(name), .. } = &row.target {
         resource = format!("{resource} named {}", word(name));
@@ -33,11 +33,11 @@ pub fn cells(row: &PermissionRow) -> [String; 3] {
 }
 
 /// A role's entry, and the object that the entry brings in.
-pub fn origin(entry: &str, through: Option<&Text>) -> String {
+pub(super) fn origin(entry: &str, through: Option<&Text>) -> String {
     format!("{entry} {}", words(through.as_slice())).trim_end().into()
 }
 
-pub fn holder_cells(holder: &Holder) -> [String; 3] {
+pub(super) fn holder_cells(holder: &Holder) -> [String; 3] {
     let place = match (holder.binding_kind, holder.place.is_empty()) {
         (BindingKind::ClusterRoleBinding, _) => "this cluster".into(),
         (_, true) => "everywhere".into(),

@@ -16,7 +16,7 @@ use crate::{cluster, manifests};
 
 /// The flags that say where the objects that rules look up are.
 #[derive(clap::Args)]
-pub struct Sources {
+pub(super) struct Sources {
     /// File or folder with the objects that rules look up; may be repeated
     #[arg(long, value_name = "PATH")]
     pub catalog: Vec<PathBuf>,
@@ -29,7 +29,7 @@ pub struct Sources {
 
 /// The flags that choose a cluster. They mean the same as in kubectl.
 #[derive(clap::Args)]
-pub struct ClusterArgs {
+pub(super) struct ClusterArgs {
     /// The kubeconfig to use [default: $KUBECONFIG, then ~/.kube/config, then the pod's service account]
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
@@ -40,7 +40,7 @@ pub struct ClusterArgs {
 
 impl Sources {
     /// Reads the catalog once. With neither `--catalog` nor `--cluster`, the catalog knows of no kind.
-    pub fn load(&self) -> anyhow::Result<Catalog> {
+    pub(super) fn load(&self) -> anyhow::Result<Catalog> {
         match self.open_cluster()? {
             Some(reader) => reader.catalog(),
             None => self.load_files(),
@@ -48,7 +48,7 @@ impl Sources {
     }
 
     /// Like [`Self::load`], but keeps the cluster's JSON, so that a write to a stored object is judged as an update.
-    pub fn load_surroundings(&self) -> anyhow::Result<Surroundings> {
+    pub(super) fn load_surroundings(&self) -> anyhow::Result<Surroundings> {
         match self.open_cluster()? {
             Some(reader) => reader.surroundings(),
             None => Ok(self.load_files()?.into()),
@@ -56,23 +56,23 @@ impl Sources {
     }
 
     /// Reads the files of `--catalog`, and never the cluster.
-    pub fn load_files(&self) -> anyhow::Result<Catalog> {
+    pub(super) fn load_files(&self) -> anyhow::Result<Catalog> {
         Ok(if self.catalog.is_empty() { Catalog::default() } else { manifests::load_catalog(&self.catalog)? })
     }
 
     /// Connects to the cluster if `--cluster` was given, for a command that reads more than the catalog.
-    pub fn open_cluster(&self) -> anyhow::Result<Option<ClusterReader>> {
+    pub(super) fn open_cluster(&self) -> anyhow::Result<Option<ClusterReader>> {
         ensure!(self.cluster || !self.names_a_cluster(), "--kubeconfig and --context need --cluster");
         self.cluster.then(|| self.target.open()).transpose()
     }
 
     /// Returns true if `--kubeconfig` or `--context` was given.
-    pub fn names_a_cluster(&self) -> bool {
+    pub(super) fn names_a_cluster(&self) -> bool {
         self.target.kubeconfig.is_some() || self.target.context.is_some()
     }
 
     /// Finds the cluster without contacting it, for `serve`.
-    pub fn connection(&self) -> Result<Connection, ConnectError> {
+    pub(super) fn connection(&self) -> Result<Connection, ConnectError> {
         self.target.connection()
     }
 }
@@ -83,7 +83,7 @@ impl ClusterArgs {
     }
 
     /// Connects to the cluster, and says on standard error which server it is.
-    pub fn open(&self) -> anyhow::Result<ClusterReader> {
+    pub(super) fn open(&self) -> anyhow::Result<ClusterReader> {
         let connection = self.connection()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let client = runtime.block_on(connection.client())?;
@@ -94,7 +94,7 @@ impl ClusterArgs {
 }
 
 /// A cluster that answered, for commands that have no async runtime. Every read shares one login.
-pub struct ClusterReader {
+pub(super) struct ClusterReader {
     connection: Connection,
     client: kube::Client,
     runtime: Runtime,
@@ -102,7 +102,7 @@ pub struct ClusterReader {
 
 impl ClusterReader {
     /// Lists every kind once.
-    pub fn catalog(&self) -> anyhow::Result<Catalog> {
+    pub(super) fn catalog(&self) -> anyhow::Result<Catalog> {
         Ok(self.runtime.block_on(cluster::snapshot(&self.client))?)
     }
 
@@ -113,7 +113,7 @@ impl ClusterReader {
 
     /// Like [`Self::catalog`], but fails if the cluster has none of the vendors' CRDs. That is almost always
     /// the wrong cluster, and an audit of it would pass without checking anything.
-    pub fn catalog_to_audit(&self) -> anyhow::Result<Catalog> {
+    pub(super) fn catalog_to_audit(&self) -> anyhow::Result<Catalog> {
         let catalog = self.catalog()?;
         let is_installed = |kind: &Kind| catalog.state(*kind) != State::Absent;
         ensure!(
@@ -126,13 +126,13 @@ impl ClusterReader {
     }
 
     /// Returns the OpenShift groups of `user`. An empty list means that they are in none.
-    pub fn groups_of(&self, user: &str) -> Result<Vec<String>, GroupsError> {
+    pub(super) fn groups_of(&self, user: &str) -> Result<Vec<String>, GroupsError> {
         self.runtime.block_on(openshift_groups(&self.client, user))
     }
 }
 
 /// Returns a note that names the rules that cannot run with `catalog`, if there are any.
-pub fn skipped_rules(catalog: &Catalog, requester: RequesterKnowledge) -> Option<String> {
+pub(super) fn skipped_rules(catalog: &Catalog, requester: RequesterKnowledge) -> Option<String> {
     let absent = Vec::from_iter(Kind::VARIANTS.iter().filter(|kind| catalog.state(**kind) == State::Absent));
     let lookups = match Listed::first(usize::MAX, &absent) {
         _ if absent.is_empty() => None,
@@ -155,7 +155,7 @@ pub fn skipped_rules(catalog: &Catalog, requester: RequesterKnowledge) -> Option
 
 /// Whether a command knows who makes the changes that it judges.
 #[derive(Clone, Copy)]
-pub enum RequesterKnowledge {
+pub(super) enum RequesterKnowledge {
     /// The requester is known, from the review or from `--as`.
     Known,
     /// Somebody makes the change, but the command was not told who.

@@ -14,7 +14,7 @@ use crate::tls::{Identity, files, localhost};
 /// Without any of these flags, `serve` makes a certificate for localhost.
 #[derive(clap::Args)]
 #[command(next_help_heading = "TLS")]
-pub struct TlsArgs {
+pub(super) struct TlsArgs {
     /// Serve this PEM certificate chain, and reload it when it changes
     #[arg(long, value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
@@ -59,7 +59,7 @@ pub struct TlsArgs {
 impl TlsArgs {
     /// Loads or makes the certificate. The returned future keeps it current, so the caller must run it. That
     /// future ends only if the process has to exit, and gives the reason.
-    pub async fn open(
+    pub(super) async fn open(
         &self,
         sources: &Sources,
     ) -> anyhow::Result<(Identity, impl Future<Output = anyhow::Error> + Send + use<>)> {

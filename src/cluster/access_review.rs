@@ -24,7 +24,7 @@ pub struct AccessSubject<'a> {
     pub extra: Option<BTreeMap<String, Vec<String>>>,
 }
 
-pub async fn is_held(
+pub(super) async fn is_held(
     client: &Client,
     permission: &Permission,
     subject: &AccessSubject<'_>,

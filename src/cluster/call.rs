@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::{sleep, timeout};
 
 /// How long a call waits for the API server, unless it is the first attempt.
-pub const PATIENCE: Duration = Duration::from_secs(10);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
 /// The first attempt gives up early, so that a review whose connection has died still has time for another.
 const FIRST_PATIENCE: Duration = Duration::from_secs(3);
 /// The pause before each further attempt. A busy API server asks its clients to wait for one second.
@@ -69,7 +69,7 @@ impl CallError {
 }
 
 /// Waits for `step`, but no longer than `patience`.
-pub async fn within<T, E: Into<CallError>>(
+pub(crate) async fn within<T, E: Into<CallError>>(
     patience: Duration,
     step: impl Future<Output = Result<T, E>>,
 ) -> Result<T, CallError> {
@@ -77,14 +77,14 @@ pub async fn within<T, E: Into<CallError>>(
 }
 
 /// Makes a call that is safe to repeat, with a deadline. After a temporary failure it tries twice more.
-pub async fn with_retries<T, F: Future<Output = kube::Result<T>>>(
+pub(crate) async fn with_retries<T, F: Future<Output = kube::Result<T>>>(
     call: impl Fn() -> F,
 ) -> Result<T, CallError> {
     retried(|patience| within(patience, call())).await
 }
 
 /// Makes up to three attempts at a call that is safe to repeat. Each is told how long it may wait.
-pub async fn retried<T, F: Future<Output = Result<T, CallError>>>(
+pub(crate) async fn retried<T, F: Future<Output = Result<T, CallError>>>(
     attempt: impl Fn(Duration) -> F,
 ) -> Result<T, CallError> {
     let mut patience = FIRST_PATIENCE;

@@ -9,7 +9,7 @@ use super::call::{CallError, with_retries};
 use crate::model::Kind;
 
 /// Turns a 404 for `kind` into [`CallError::NotInstalled`] if that is its cause. Other errors stay as they are.
-pub async fn explain(client: &Client, kind: Kind, error: CallError) -> CallError {
+pub(super) async fn explain(client: &Client, kind: Kind, error: CallError) -> CallError {
     if error.status_code() != Some(404) {
         return error;
     }

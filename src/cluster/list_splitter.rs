@@ -9,7 +9,7 @@ const ITEM_DEPTH: usize = 3;
 
 /// Follows only strings and brackets. The parsers that get its output check the rest of the syntax.
 #[derive(Default)]
-pub struct ListSplitter {
+pub(super) struct ListSplitter {
     envelope: Vec<u8>,
     item: Vec<u8>,
     depth: usize,
@@ -21,7 +21,7 @@ pub struct ListSplitter {
 
 impl ListSplitter {
     /// Reads the next part of the list, and calls `take` with each item that is now complete.
-    pub fn feed(&mut self, bytes: &[u8], mut take: impl FnMut(&[u8])) {
+    pub(super) fn feed(&mut self, bytes: &[u8], mut take: impl FnMut(&[u8])) {
         for &byte in bytes {
             if self.is_in_string {
                 self.is_in_string = self.is_escaped || byte != b'"';
@@ -57,7 +57,7 @@ impl ListSplitter {
     }
 
     /// The text of the list so far, with `null` in the place of each item.
-    pub fn envelope(&self) -> &[u8] {
+    pub(super) fn envelope(&self) -> &[u8] {
         &self.envelope
     }
 }

@@ -22,7 +22,7 @@ const PAGE_SIZE: u32 = 500;
 const PAGE_DEADLINE: Duration = Duration::from_secs(65);
 
 /// Builds requests about the objects of `kind`, in one namespace or in all.
-pub fn requests(kind: Kind, namespace: Option<&str>) -> Request {
+pub(super) fn requests(kind: Kind, namespace: Option<&str>) -> Request {
     let within = namespace.map(|name| format!("namespaces/{}/", path_segment(name))).unwrap_or_default();
     Request::new(format!("/apis/{}/{within}{}", kind.api_version(), kind.plural()))
 }
@@ -33,7 +33,7 @@ fn path_segment(name: &str) -> impl std::fmt::Display {
 }
 
 /// The objects of `lookup` as they are now. There are none if their CRD is not installed.
-pub async fn objects(client: &Client, lookup: &Lookup) -> Result<Vec<AnyObject>, CallError> {
+pub(super) async fn objects(client: &Client, lookup: &Lookup) -> Result<Vec<AnyObject>, CallError> {
     let (kind, mut objects) = (lookup.kind, Vec::new());
     let (namespace, selector) = match &lookup.scope {
         Scope::Named(name) => return get(client, kind, name).await.map(Vec::from_iter),
@@ -52,7 +52,7 @@ pub async fn objects(client: &Client, lookup: &Lookup) -> Result<Vec<AnyObject>,
 /// Makes the objects of `kind` in `store` equal to the cluster's, and returns the list's resourceVersion.
 ///
 /// Objects are replaced page by page, and most unchanged ones are kept, so there are never two copies of a kind.
-pub async fn refresh(client: &Client, kind: Kind, store: &Store) -> Result<String, CallError> {
+pub(super) async fn refresh(client: &Client, kind: Kind, store: &Store) -> Result<String, CallError> {
     let mut listed = HashSet::default();
     let insert = |page| listed.extend(store.insert_all(page));
     let outcome = ListRequest::all(client, kind).read(|json| AnyObject::parse(kind, json), insert).await;
@@ -80,7 +80,7 @@ async fn get(client: &Client, kind: Kind, name: &str) -> Result<Option<AnyObject
 }
 
 /// A list to read.
-pub struct ListRequest<'a> {
+pub(super) struct ListRequest<'a> {
     client: &'a Client,
     kind: Kind,
     namespace: Option<&'a str>,
@@ -97,7 +97,7 @@ struct ListEnvelope {
 /// Where a list or a watch has got to.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct ListPosition {
+pub(super) struct ListPosition {
     pub resource_version: String,
     #[serde(default, rename = "continue")]
     next_page: String,
@@ -105,12 +105,12 @@ pub struct ListPosition {
 
 impl<'a> ListRequest<'a> {
     /// Every object of `kind`.
-    pub fn all(client: &'a Client, kind: Kind) -> Self {
+    pub(super) fn all(client: &'a Client, kind: Kind) -> Self {
         Self { client, kind, namespace: None, selector: "" }
     }
 
     /// Calls `parse` with the text of each object and `take` with each page. Returns the list's resourceVersion.
-    pub async fn read<T>(
+    pub(super) async fn read<T>(
         &self,
         parse: impl Fn(&str) -> T,
         mut take: impl FnMut(Vec<T>),

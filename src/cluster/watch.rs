@@ -18,7 +18,7 @@ use crate::model::json::{self, RawJson};
 use crate::model::{AnyObject, Document, Kind, ObjectRef};
 
 /// The API server is asked to end each watch after this many seconds. That end is the proof of life.
-pub const WATCH_SECONDS: u32 = 5;
+pub(super) const WATCH_SECONDS: u32 = 5;
 /// A watch that has not ended by now has lost its connection without any error.
 const WATCH_DEADLINE: Duration = Duration::from_secs(12);
 
@@ -45,7 +45,7 @@ struct Versioned {
 }
 
 /// Checks that a watch can be opened. This costs little, so it is repeated until a list is worth its cost.
-pub async fn probe(client: &Client, kind: Kind) -> Result<(), CallError> {
+pub(super) async fn probe(client: &Client, kind: Kind) -> Result<(), CallError> {
     let nothing = WatchParams::default().labels("rolegate-probe").timeout(1);
     match within(PATIENCE, client.request_stream(requests(kind, None).watch(&nothing, "0")?)).await {
         Ok(_) => Ok(()),
@@ -54,7 +54,7 @@ pub async fn probe(client: &Client, kind: Kind) -> Result<(), CallError> {
 }
 
 /// Applies the changes after `version` to `store` until the API server ends the watch. Returns the new version.
-pub async fn apply_changes(
+pub(super) async fn apply_changes(
     client: &Client,
     kind: Kind,
     mut version: String,

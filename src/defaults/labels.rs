@@ -67,7 +67,7 @@ pub(crate) fn policy_labels<'a>(_name: &'a str, _module: Option<&'a str>) -> Val
 }
 
 /// The operations that add `missing` to an object with this metadata.
-pub fn label_patch(metadata: &Metadata, missing: &BTreeMap<&str, &str>) -> Vec<PatchOperation> {
+pub(crate) fn label_patch(metadata: &Metadata, missing: &BTreeMap<&str, &str>) -> Vec<PatchOperation> {
     if metadata.labels.is_none() && !missing.is_empty() {
         // `add` creates no parents.
         return vec![set(["metadata", "labels"], json!(missing))];

@@ -7,11 +7,11 @@ use json_patch::jsonptr::PointerBuf;
 use json_patch::{AddOperation, PatchOperation};
 use serde_json::Value;
 
-pub use self::labels::DefaultLabels;
+pub(crate) use self::labels::DefaultLabels;
 pub(crate) use self::labels::{
     BuiltInLabels, DEFAULT_LEVEL, function_labels, label_patch, policy_labels, role_labels,
 };
-pub use self::rewrites::{Rewrite, rewrites};
+pub(crate) use self::rewrites::{Rewrite, rewrites};
 
 /// Sets the field at `path`, whether or not it is there. The pointer type escapes `/` and `~`.
 fn set<'a>(path: impl IntoIterator<Item = &'a str>, value: Value) -> PatchOperation {

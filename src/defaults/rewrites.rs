@@ -6,7 +6,7 @@ use crate::model::{Choice, Labels, PolicySpec};
 
 /// A spelling that ClusterPulse's guide uses and ClusterPulse refuses.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Rewrite<'a> {
+pub(crate) enum Rewrite<'a> {
     /// `default: all` or `default: filtered`.
     ClusterDefault {
         /// The guide's word.
@@ -24,7 +24,7 @@ pub enum Rewrite<'a> {
 }
 
 /// Everything in `policy` that is to be spelt differently.
-pub fn rewrites(policy: &PolicySpec) -> impl Iterator<Item = Rewrite<'_>> {
+pub(crate) fn rewrites(policy: &PolicySpec) -> impl Iterator<Item = Rewrite<'_>> {
     let default = match *policy.cluster_default() {
         Choice::Legacy(meant, written) => Some(Rewrite::ClusterDefault { written, meant: meant.into() }),
         _ => None,
@@ -37,7 +37,7 @@ pub fn rewrites(policy: &PolicySpec) -> impl Iterator<Item = Rewrite<'_>> {
 
 impl Rewrite<'_> {
     /// The operation that carries it out.
-    pub fn patch(&self) -> PatchOperation {
+    pub(crate) fn patch(&self) -> PatchOperation {
         match self {
             Self::ClusterDefault { meant, .. } => set(["spec", "scope", "clusters", "default"], json!(meant)),
             Self::BareLabels { rule, labels } => {

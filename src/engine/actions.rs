@@ -17,7 +17,7 @@ pub(super) enum Occasion<'a> {
 }
 
 impl<'a> Occasion<'a> {
-    pub fn user(self) -> Option<&'a User> {
+    pub(super) fn user(self) -> Option<&'a User> {
         match self {
             Self::Review(request) => request.user,
             Self::Effects(user) => user,
@@ -25,7 +25,7 @@ impl<'a> Occasion<'a> {
         }
     }
 
-    pub fn mode(self, engine: &Engine<'_>) -> Mode {
+    pub(super) fn mode(self, engine: &Engine<'_>) -> Mode {
         if let Self::Audit = self { Mode::Enforce } else { engine.config.mode }
     }
 }
@@ -47,7 +47,7 @@ pub(super) struct Actions<'a> {
 
 impl<'a> Actions<'a> {
     /// The actions for `object`, which is the one under review or one that depends on it.
-    pub fn for_object(
+    pub(super) fn for_object(
         engine: &Engine<'a>,
         occasion: Occasion<'a>,
         kind: JudgedKind,
@@ -66,7 +66,7 @@ impl<'a> Actions<'a> {
         Self { settings: &engine.config.settings, occasion, kind, exemptions }
     }
 
-    pub fn outcome(&self, rule: Rule, severity: Severity) -> Outcome<'a> {
+    pub(super) fn outcome(&self, rule: Rule, severity: Severity) -> Outcome<'a> {
         if let Some(exemption) = self.exemptions.iter().find(|exemption| exemption.lifts(rule)) {
             return Outcome::Exempt(&exemption.reason);
         }
@@ -93,7 +93,7 @@ impl<'a> Actions<'a> {
     }
 
     /// Returns true if an ordinary fault of `rule` would deny.
-    pub fn could_deny(&self, rule: Rule) -> bool {
+    pub(super) fn could_deny(&self, rule: Rule) -> bool {
         matches!(self.outcome(rule, Severity::Usual), Outcome::Act(Action::Deny))
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct Confirmation<'a> {
 }
 
 impl<'a> Confirmation<'a> {
-    pub fn by(answers: Option<&'a Answers>) -> Self {
+    pub(super) fn by(answers: Option<&'a Answers>) -> Self {
         Self { answers, ..Self::default() }
     }
 
@@ -30,7 +30,7 @@ impl<'a> Confirmation<'a> {
     }
 
     /// Returns true if everything that `fault` rests on has been confirmed. Otherwise it is asked.
-    pub fn confirms(&mut self, fault: &Fault) -> bool {
+    pub(super) fn confirms(&mut self, fault: &Fault) -> bool {
         let open = Vec::from_iter(fault.basis.iter().filter(|query| self.is_open(query)).cloned());
         let is_confirmed = open.is_empty();
         if !is_confirmed {
@@ -41,7 +41,7 @@ impl<'a> Confirmation<'a> {
     }
 
     /// Asks what would settle `doubt`, unless that has been answered.
-    pub fn confirm_doubt(&mut self, Doubt { rule, lookup, is_tolerable }: Doubt) {
+    pub(super) fn confirm_doubt(&mut self, Doubt { rule, lookup, is_tolerable }: Doubt) {
         let query = lookup.into();
         if self.is_open(&query) {
             self.open.insert(query);
@@ -50,11 +50,11 @@ impl<'a> Confirmation<'a> {
     }
 
     /// The rules that cannot give a verdict unless the open questions are answered.
-    pub fn unconfirmed(&self) -> &BTreeSet<Rule> {
+    pub(super) fn unconfirmed(&self) -> &BTreeSet<Rule> {
         &self.unconfirmed
     }
 
-    pub fn into_queries(mut self) -> Vec<LiveQuery> {
+    pub(super) fn into_queries(mut self) -> Vec<LiveQuery> {
         for &kind in Kind::VARIANTS {
             let is_partial = |query: &LiveQuery| matches!(query, LiveQuery::Read(it) if it.kind == kind && it.scope != Scope::All);
             let whole = LiveQuery::from(Lookup::all(kind));

@@ -20,7 +20,12 @@ pub(super) struct VerdictBuilder<'a> {
 }
 
 impl<'a> VerdictBuilder<'a> {
-    pub fn new(engine: Engine<'a>, occasion: Occasion<'a>, kind: JudgedKind, object: &'a Metadata) -> Self {
+    pub(super) fn new(
+        engine: Engine<'a>,
+        occasion: Occasion<'a>,
+        kind: JudgedKind,
+        object: &'a Metadata,
+    ) -> Self {
         let actions = Actions::for_object(&engine, occasion, kind, object);
         Self {
             engine,
@@ -33,12 +38,16 @@ impl<'a> VerdictBuilder<'a> {
     }
 
     /// Lets no denial rest on a cache unless `answers` confirm it.
-    pub fn confirming_with(self, answers: &'a Answers) -> Self {
+    pub(super) fn confirming_with(self, answers: &'a Answers) -> Self {
         Self { confirmation: Confirmation::by(self.engine.catalog.is_cache().then_some(answers)), ..self }
     }
 
     /// Adds what the rules found in the object. `leniency` is asked about each fault that would deny.
-    pub fn add_check(&mut self, mut check: Check<'_>, leniency: impl FnMut(&Fault) -> Option<Leniency>) {
+    pub(super) fn add_check(
+        &mut self,
+        mut check: Check<'_>,
+        leniency: impl FnMut(&Fault) -> Option<Leniency>,
+    ) {
         self.add_faults(std::mem::take(&mut check.faults), leniency);
         if check.budget.is_exhausted() {
             let message = "takes too much work to check; shorten its lists or split it into several objects";
@@ -50,13 +59,17 @@ impl<'a> VerdictBuilder<'a> {
     }
 
     /// Adds faults of the object.
-    pub fn add_faults(&mut self, faults: Vec<Fault>, leniency: impl FnMut(&Fault) -> Option<Leniency>) {
+    pub(super) fn add_faults(
+        &mut self,
+        faults: Vec<Fault>,
+        leniency: impl FnMut(&Fault) -> Option<Leniency>,
+    ) {
         let outcomes = Vec::from_iter(faults.iter().map(|it| self.actions.outcome(it.rule, it.severity)));
         self.add(faults.into_iter().zip(outcomes), None, leniency);
     }
 
     /// Adds the faults that the write introduces in another object.
-    pub fn add_dependent(
+    pub(super) fn add_dependent(
         &mut self,
         kind: JudgedKind,
         object: &Metadata,
@@ -69,7 +82,7 @@ impl<'a> VerdictBuilder<'a> {
     }
 
     /// Asks about those of `doubts` whose rule could deny.
-    pub fn add_doubts(&mut self, doubts: Vec<Doubt>) {
+    pub(super) fn add_doubts(&mut self, doubts: Vec<Doubt>) {
         for doubt in doubts.into_iter().filter(|doubt| self.actions.could_deny(doubt.rule)) {
             self.confirmation.confirm_doubt(doubt);
         }
@@ -140,7 +153,7 @@ impl<'a> VerdictBuilder<'a> {
         self.verdict.findings.push(finding);
     }
 
-    pub fn finish(mut self) -> Verdict {
+    pub(super) fn finish(mut self) -> Verdict {
         const RULE: Rule = Rule::CheckUnavailable;
         let rules = self.confirmation.unconfirmed().iter().join(", ");
         if !rules.is_empty()

@@ -36,11 +36,11 @@ pub(super) struct Effects<'a> {
 }
 
 impl Effects<'_> {
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.faults.is_empty() && self.doubts.is_empty() && self.dependents.is_empty()
     }
 
-    pub fn add_to(self, verdict: &mut VerdictBuilder<'_>) {
+    pub(super) fn add_to(self, verdict: &mut VerdictBuilder<'_>) {
         let leniency = self.is_platform_upgrade.then_some(Leniency::PlatformUpgrade);
         verdict.add_faults(self.faults, |fault| leniency.filter(|_| fault.rule != Rule::WidensRoles));
         if !self.is_platform_upgrade {

@@ -10,7 +10,7 @@ use crate::rules::config_fields::{ConfigurableRule, Wildcard, not_empty, not_nul
 /// Lifts some rules, or all, where every field that it gives matches.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Exemption {
+pub(super) struct Exemption {
     #[serde(default, deserialize_with = "not_empty")]
     rules: Option<Vec<ConfigurableRule>>,
     #[serde(default, deserialize_with = "not_null")]
@@ -30,7 +30,7 @@ pub struct Exemption {
 
 impl Exemption {
     /// What is wrong with it as a whole, if anything.
-    pub fn problem(&self) -> Option<&'static str> {
+    pub(super) fn problem(&self) -> Option<&'static str> {
         let lists = [&self.names, &self.namespaces, &self.users, &self.groups];
         if self.reason.trim().is_empty() {
             Some("has no reason")
@@ -43,7 +43,7 @@ impl Exemption {
         }
     }
 
-    pub fn applies(&self, kind: Kind, object: &Metadata, user: Option<&User>, now: Timestamp) -> bool {
+    pub(super) fn applies(&self, kind: Kind, object: &Metadata, user: Option<&User>, now: Timestamp) -> bool {
         self.kind.is_none_or(|given| given == kind)
             && self.expires.is_none_or(|expires| now < expires)
             && matches(&self.names, [&object.name])
@@ -52,11 +52,11 @@ impl Exemption {
             && matches(&self.groups, user.into_iter().flat_map(|user| &user.groups))
     }
 
-    pub fn names_kind(&self) -> bool {
+    pub(super) fn names_kind(&self) -> bool {
         self.kind.is_some()
     }
 
-    pub fn lifts(&self, rule: Rule) -> bool {
+    pub(super) fn lifts(&self, rule: Rule) -> bool {
         self.rules.as_ref().is_none_or(|rules| rules.contains(&ConfigurableRule(rule)))
     }
 }

@@ -17,7 +17,7 @@ type Tolerance<'a> = dyn FnMut(&Fault, bool) -> bool + 'a;
 
 impl<'a> Inheritance<'a> {
     /// `stored` holds the faults of the old side of `comparison`.
-    pub fn new<S: Judged>(comparison: Comparison<'a, S>, stored: Vec<Fault>) -> Self {
+    pub(super) fn new<S: Judged>(comparison: Comparison<'a, S>, stored: Vec<Fault>) -> Self {
         let mut unused = HashMap::default();
         // What was not read cannot be compared.
         for fault in stored.iter().filter(|fault| fault.rule != Rule::LimitExceeded) {
@@ -29,7 +29,7 @@ impl<'a> Inheritance<'a> {
     /// Returns true if `fault` was there before and the change gains nothing through it.
     ///
     /// One stored fault excuses one new fault, unless that may repeat.
-    pub fn excuses(&mut self, fault: &Fault) -> bool {
+    pub(super) fn excuses(&mut self, fault: &Fault) -> bool {
         // The rules on rights are about the write, not about the object.
         if fault.rule.needs() == Needs::Rights {
             return false;

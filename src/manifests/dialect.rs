@@ -9,7 +9,7 @@ use super::file_error::SpanError;
 use super::split::Part;
 
 /// Watches the parser's events for one document, and keeps the first difference from kubectl.
-pub struct Dialect<'a> {
+pub(super) struct Dialect<'a> {
     text: &'a str,
     is_json: bool,
     /// The tabs that stand before the content of their line, and are not yet known to be allowed.
@@ -18,7 +18,7 @@ pub struct Dialect<'a> {
 }
 
 impl<'a> Dialect<'a> {
-    pub fn new(text: &'a str, part: &Part) -> Self {
+    pub(super) fn new(text: &'a str, part: &Part) -> Self {
         let mut leading_tabs = BTreeSet::new();
         let document = text.get(part.range.clone()).filter(|it| !part.is_json && it.contains('\t'));
         let mut start = part.range.start;
@@ -31,7 +31,7 @@ impl<'a> Dialect<'a> {
     }
 
     /// Checks the scalar at `span`. `in_flow` tells whether it stands inside `[...]` or `{...}`.
-    pub fn scalar(&mut self, style: ScalarStyle, span: &Range<usize>, in_flow: bool) {
+    pub(super) fn scalar(&mut self, style: ScalarStyle, span: &Range<usize>, in_flow: bool) {
         if self.is_json || span.is_empty() {
             return;
         }
@@ -55,7 +55,7 @@ impl<'a> Dialect<'a> {
         }
     }
 
-    pub fn anchor(&mut self, name: &str, span: Range<usize>) {
+    pub(super) fn anchor(&mut self, name: &str, span: Range<usize>) {
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
         let message =
             "kubectl allows only the letters A to Z, digits, \"-\" and \"_\" in an anchor; rename it";
@@ -63,13 +63,13 @@ impl<'a> Dialect<'a> {
     }
 
     /// kubectl accepts a tab at the start of a line only inside a scalar, `[...]` or `{...}`.
-    pub fn allow_tabs(&mut self, span: &Range<usize>) {
+    pub(super) fn allow_tabs(&mut self, span: &Range<usize>) {
         if !self.leading_tabs.is_empty() && !span.is_empty() {
             self.leading_tabs.extract_if(span.clone(), |_| true).for_each(drop);
         }
     }
 
-    pub fn into_error(self) -> Option<SpanError> {
+    pub(super) fn into_error(self) -> Option<SpanError> {
         self.error.or_else(|| self.leading_tabs.first().copied().map(leading_tab))
     }
 

@@ -51,13 +51,13 @@ impl fmt::Display for FileError {
 
 /// An error at a range of bytes, before it is given its file and line.
 #[derive(Debug, Clone)]
-pub struct SpanError {
+pub(super) struct SpanError {
     span: Range<usize>,
     message: String,
 }
 
 impl SpanError {
-    pub fn new(span: Range<usize>, message: impl Into<String>) -> Self {
+    pub(super) fn new(span: Range<usize>, message: impl Into<String>) -> Self {
         Self { span, message: message.into() }
     }
 }

@@ -10,9 +10,9 @@ use super::file_error::{FileError, SpanError};
 use super::limits::FILE_BYTES;
 use super::source::Source;
 
-pub const STDIN: &str = "-";
+pub(super) const STDIN: &str = "-";
 
-pub fn without_dot(path: &Path) -> &Path {
+pub(super) fn without_dot(path: &Path) -> &Path {
     path.strip_prefix(".").unwrap_or(path)
 }
 
@@ -20,12 +20,12 @@ fn name(path: &Path) -> String {
     if path == Path::new(STDIN) { "<stdin>".to_owned() } else { without_dot(path).to_string_lossy().into() }
 }
 
-pub fn unreadable(path: &Path, cause: &io::Error) -> FileError {
+pub(super) fn unreadable(path: &Path, cause: &io::Error) -> FileError {
     FileError::in_file(&name(path), format!("cannot be read: {cause}"))
 }
 
 /// Reads a file that is in UTF-8, or in UTF-16 with a byte order mark.
-pub fn read(path: &Path) -> Result<Source, FileError> {
+pub(super) fn read(path: &Path) -> Result<Source, FileError> {
     let bytes =
         if path == Path::new(STDIN) { decode(io::stdin()) } else { File::open(path).and_then(decode) };
     let bytes = bytes.map_err(|cause| unreadable(path, &cause))?;

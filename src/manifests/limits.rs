@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The size of a file, as UTF-8.
-pub const FILE_BYTES: usize = 64 << 20;
+pub(super) const FILE_BYTES: usize = 64 << 20;
 /// The keys and values in one object. Each item of a `List` is an object of its own.
 const NODES: usize = 5_000_000 / SCALE;
 /// The keys and values in all the items of a `List`. This limits the memory that one document can take.
@@ -11,26 +11,26 @@ const LIST_NODES: usize = 20_000_000 / SCALE;
 /// Unit tests use smaller limits, because a debug build needs a minute to parse that many values.
 const SCALE: usize = if cfg!(test) { 1000 } else { 1 };
 /// How deep collections can be nested, also through aliases. `serde_json` reads no more than 127 levels.
-pub const DEPTH: usize = 100;
+pub(super) const DEPTH: usize = 100;
 /// After this many unreadable documents, the rest of a file is not read.
-pub const ERRORS: usize = 20;
+pub(super) const ERRORS: usize = 20;
 
 const ALIAS_RATIO: usize = 100;
 const ALIAS_BYTES: usize = 16 << 20;
 
 /// Counts the keys and values of one document.
 #[derive(Default)]
-pub struct NodeCount {
+pub(super) struct NodeCount {
     in_document: usize,
     in_object: usize,
 }
 
 impl NodeCount {
-    pub fn start_item(&mut self) {
+    pub(super) fn start_item(&mut self) {
         self.in_object = 0;
     }
 
-    pub fn add(&mut self) -> Result<(), String> {
+    pub(super) fn add(&mut self) -> Result<(), String> {
         self.in_document += 1;
         self.in_object += 1;
         if self.in_object > NODES {
@@ -44,14 +44,14 @@ impl NodeCount {
 }
 
 /// How many more bytes the aliases of one file may expand to.
-pub struct AliasBudget(AtomicUsize);
+pub(super) struct AliasBudget(AtomicUsize);
 
 impl AliasBudget {
-    pub fn for_file(size: usize) -> Self {
+    pub(super) fn for_file(size: usize) -> Self {
         Self(size.saturating_mul(ALIAS_RATIO).min(ALIAS_BYTES).into())
     }
 
-    pub fn spend(&self, bytes: usize) -> Result<(), String> {
+    pub(super) fn spend(&self, bytes: usize) -> Result<(), String> {
         let spent = self.0.try_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes));
         spent.map(drop).map_err(|_| {
             let mebibytes = ALIAS_BYTES >> 20;

@@ -130,7 +130,11 @@ impl Manifest {
 }
 
 /// Reads the objects of one document.
-pub fn read(source: &Arc<Source>, part: &Part, budget: &AliasBudget) -> Result<Vec<Manifest>, SpanError> {
+pub(super) fn read(
+    source: &Arc<Source>,
+    part: &Part,
+    budget: &AliasBudget,
+) -> Result<Vec<Manifest>, SpanError> {
     part.check(source.text())?;
     let tree = parse::document(source.text(), part, budget)?;
     let is_object = |node: &&Node| node.get("kind").and(node.get("apiVersion")).is_some();

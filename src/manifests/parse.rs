@@ -20,7 +20,7 @@ const ITEM_DEPTH: usize = 2;
 
 /// A parsed document.
 #[derive(Debug)]
-pub struct Tree {
+pub(super) struct Tree {
     pub root: Node,
     /// Each key that replaces an earlier one of its mapping, in the order of the text.
     pub repeated_keys: Vec<Range<usize>>,
@@ -29,7 +29,7 @@ pub struct Tree {
 }
 
 /// Parses the document at `part` of `text`. An empty document is `null`.
-pub fn document(text: &str, part: &Part, budget: &AliasBudget) -> Result<Tree, SpanError> {
+pub(super) fn document(text: &str, part: &Part, budget: &AliasBudget) -> Result<Tree, SpanError> {
     let range = part.range.clone();
     let options = granit_parser::options! { emit_comments: false, emit_anchor_events: true };
     let written = text.get(range.clone()).unwrap_or_default();

@@ -61,7 +61,7 @@ pub enum PreflightCause {
 }
 
 /// Returns the kind of `object` if rolegate knows it, and its errors if it is, or was meant to be, of such a kind.
-pub fn inspect(object: &Node, repeated_keys: &[Range<usize>]) -> (Option<Kind>, Vec<PreflightError>) {
+pub(super) fn inspect(object: &Node, repeated_keys: &[Range<usize>]) -> (Option<Kind>, Vec<PreflightError>) {
     let mut inspector = Inspector { object, errors: Vec::new() };
     let kind = inspector.kind();
     if let Some(kind) = kind {

@@ -8,7 +8,7 @@ use granit_parser::{Event, ScalarStyle, Tag};
 use super::tree::Value;
 
 /// Returns true for the key `<<`, which merges other mappings into its own.
-pub fn is_merge_key(event: &Event) -> bool {
+pub(super) fn is_merge_key(event: &Event) -> bool {
     match event {
         Event::Scalar { value, style, tag, .. } if value == "<<" => match tag {
             Some(tag) => matches!(tag.to_string().as_str(), "!" | "tag:yaml.org,2002:merge"),
@@ -19,7 +19,7 @@ pub fn is_merge_key(event: &Event) -> bool {
 }
 
 /// The value of a scalar that was written in this style and with this tag.
-pub fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, String> {
+pub(super) fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, String> {
     match (tag, style) {
         (Some(tag), _) => tagged(&tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default(), text),
         (None, ScalarStyle::Plain { .. }) => Ok(plain(text)),
@@ -109,7 +109,7 @@ fn float(text: &str) -> Option<Value> {
 }
 
 /// The JSON key that a YAML key becomes.
-pub fn key(value: Value) -> Result<CompactString, &'static str> {
+pub(super) fn key(value: Value) -> Result<CompactString, &'static str> {
     match value {
         Value::String(text) => Ok(text),
         Value::Bool(flag) => Ok(flag.to_compact_string()),

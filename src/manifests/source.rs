@@ -40,26 +40,26 @@ struct Position {
 const START: Position = Position { offset: 0, line: 1, column: 1 };
 
 #[derive(Debug)]
-pub struct Source {
+pub(super) struct Source {
     name: String,
     text: String,
     positions: OnceLock<Vec<Position>>,
 }
 
 impl Source {
-    pub fn new(name: String, text: String) -> Self {
+    pub(super) fn new(name: String, text: String) -> Self {
         Self { name, text, positions: OnceLock::new() }
     }
 
-    pub fn name(&self) -> &str {
+    pub(super) fn name(&self) -> &str {
         &self.name
     }
 
-    pub fn text(&self) -> &str {
+    pub(super) fn text(&self) -> &str {
         &self.text
     }
 
-    pub fn locate(&self, span: Range<usize>) -> Location {
+    pub(super) fn locate(&self, span: Range<usize>) -> Location {
         let start = self.text.floor_char_boundary(span.start);
         let positions = self.positions.get_or_init(|| {
             let next = |last: &Position| {

@@ -9,7 +9,7 @@ use super::file_error::SpanError;
 
 /// The place of one document in its file.
 #[derive(Clone, Debug)]
-pub struct Part {
+pub(super) struct Part {
     /// The `---` line before the document. It is empty if there is none.
     separator: Range<usize>,
     pub range: Range<usize>,
@@ -18,7 +18,7 @@ pub struct Part {
 }
 
 /// Finds the documents: first any JSON values, one after another, and then YAML between `---` lines.
-pub fn documents(text: &str) -> impl Iterator<Item = Part> {
+pub(super) fn documents(text: &str) -> impl Iterator<Item = Part> {
     let mut next = Some(0);
     let mut in_json = true;
     std::iter::from_fn(move || {
@@ -50,7 +50,7 @@ fn next_separator(text: &str) -> Option<usize> {
 }
 
 /// Returns true if `text` has nothing but blank lines, comments and document separators.
-pub fn is_blank(text: &str) -> bool {
+pub(super) fn is_blank(text: &str) -> bool {
     let content = text.lines().flat_map(|line| line.split('\r'));
     content.map(|line| line.strip_prefix("---").unwrap_or(line).trim()).all(is_remark)
 }
@@ -70,7 +70,7 @@ fn json_object(text: &str) -> Option<usize> {
 
 impl Part {
     /// Returns an error if kubectl would refuse the separator or one of the characters.
-    pub fn check(&self, text: &str) -> Result<(), SpanError> {
+    pub(super) fn check(&self, text: &str) -> Result<(), SpanError> {
         let remark = text.get(self.separator.start + 3..self.separator.end).unwrap_or_default();
         if !is_remark(remark.trim()) {
             let message = "kubectl allows only a comment after `---`; start a new line";

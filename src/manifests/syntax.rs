@@ -8,7 +8,7 @@ use super::limits::DEPTH;
 const COMMENT_WITHOUT_SPACE: &str = "a comment needs a space before its \"#\"; add the space";
 
 /// Explains `error`, which the parser placed at the byte `at` of `text`.
-pub fn explain(error: &ScanError, text: &str, mut at: usize) -> SpanError {
+pub(super) fn explain(error: &ScanError, text: &str, mut at: usize) -> SpanError {
     let rest = text.get(at..).unwrap_or_default();
     let message = match error.kind() {
         ErrorKind::RecursionLimitExceeded => too_deep(),
@@ -59,13 +59,13 @@ fn no_break_space_near(text: &str, at: usize) -> Option<usize> {
     Some(start + found + 1)
 }
 
-pub fn too_deep() -> String {
+pub(super) fn too_deep() -> String {
     format!("this is nested deeper than the limit of {DEPTH} levels")
 }
 
 /// JSON strings may hold control characters that YAML refuses. If the JSON `document` has any, this returns a
 /// copy in which other characters of the same width replace them.
-pub fn mask_json(document: &str) -> Option<String> {
+pub(super) fn mask_json(document: &str) -> Option<String> {
     let mask = |character| match character {
         '\u{7f}' => '?',
         '\u{80}'..='\u{9f}' => '\u{bf}',

@@ -9,14 +9,14 @@ use serde::{Serialize, Serializer};
 use crate::model::{FieldPath, Step};
 
 #[derive(Debug, Clone)]
-pub struct Node {
+pub(super) struct Node {
     pub span: Range<usize>,
     pub value: Value,
 }
 
 /// Collections are shared, so an alias copies nothing.
 #[derive(Debug, Clone)]
-pub enum Value {
+pub(super) enum Value {
     Null,
     Bool(bool),
     Integer(i64),
@@ -28,7 +28,7 @@ pub enum Value {
 }
 
 #[derive(Debug, Clone)]
-pub struct Entry {
+pub(super) struct Entry {
     pub key: CompactString,
     pub key_span: Range<usize>,
     pub node: Node,
@@ -36,7 +36,7 @@ pub struct Entry {
 
 impl Value {
     /// The name of its type in a message.
-    pub fn describe(&self) -> &'static str {
+    pub(super) fn describe(&self) -> &'static str {
         match self {
             Self::Null => "null",
             Self::Bool(_) => "a boolean",
@@ -49,35 +49,35 @@ impl Value {
 }
 
 impl Node {
-    pub fn entries(&self) -> &[Entry] {
+    pub(super) fn entries(&self) -> &[Entry] {
         if let Value::Mapping(entries) = &self.value { entries } else { &[] }
     }
 
-    pub fn items(&self) -> &[Node] {
+    pub(super) fn items(&self) -> &[Node] {
         if let Value::List(items) = &self.value { items } else { &[] }
     }
 
-    pub fn as_str(&self) -> Option<&str> {
+    pub(super) fn as_str(&self) -> Option<&str> {
         if let Value::String(text) = &self.value { Some(text) } else { None }
     }
 
-    pub fn entry(&self, key: &str) -> Option<&Entry> {
+    pub(super) fn entry(&self, key: &str) -> Option<&Entry> {
         let entries = self.entries();
         entries.get(entries.binary_search_by(|entry| entry.key.as_str().cmp(key)).ok()?)
     }
 
     /// The value under `key`. A value of `null` counts as absent.
-    pub fn get(&self, key: &str) -> Option<&Node> {
+    pub(super) fn get(&self, key: &str) -> Option<&Node> {
         self.entry(key).map(|entry| &entry.node).filter(|node| !matches!(node.value, Value::Null))
     }
 
     /// The text under `key`, unless it is empty.
-    pub fn text(&self, key: &str) -> Option<&str> {
+    pub(super) fn text(&self, key: &str) -> Option<&str> {
         self.get(key)?.as_str().filter(|text| !text.is_empty())
     }
 
     /// Returns true for `null`, and for a string, list or mapping with nothing in it.
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         match &self.value {
             Value::Null => true,
             Value::Bool(_) | Value::Integer(_) | Value::Float(_) => false,
@@ -88,13 +88,13 @@ impl Node {
     }
 
     /// The first result that `test` gives for this node or for a node below it.
-    pub fn find_map<T>(&self, test: &impl Fn(&Self) -> Option<T>) -> Option<T> {
+    pub(super) fn find_map<T>(&self, test: &impl Fn(&Self) -> Option<T>) -> Option<T> {
         let mut children = self.items().iter().chain(self.entries().iter().map(|entry| &entry.node));
         test(self).or_else(|| children.find_map(|child| child.find_map(test)))
     }
 
     /// What to underline for `path`. If the field does not exist, this is its nearest ancestor.
-    pub fn span_of(&self, path: &FieldPath, mark: Mark) -> Range<usize> {
+    pub(super) fn span_of(&self, path: &FieldPath, mark: Mark) -> Range<usize> {
         let mut node = self;
         let mut span = self.entry("kind").map_or(&self.span, |kind| &kind.key_span);
         for step in path.steps() {
@@ -109,7 +109,7 @@ impl Node {
         if is_scalar && mark == Mark::Value { node.span.clone() } else { span.clone() }
     }
 
-    pub fn to_json(&self) -> serde_json::Result<String> {
+    pub(super) fn to_json(&self) -> serde_json::Result<String> {
         let mut json = serde_json::to_string(self)?;
         json.shrink_to_fit();
         Ok(json)
@@ -118,7 +118,7 @@ impl Node {
 
 /// Which part of a field to underline.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mark {
+pub(super) enum Mark {
     Key,
     /// The value if it is a scalar, and otherwise the key.
     Value,

@@ -12,14 +12,14 @@ use super::files::{STDIN, unreadable, without_dot};
 use super::unrendered::{is_kustomization, template};
 
 /// A file to read.
-pub struct Listed {
+pub(super) struct Listed {
     pub path: PathBuf,
     pub found: Found,
 }
 
 /// How a file came to be read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Found {
+pub(super) enum Found {
     ByName,
     InFolder,
 }
@@ -71,7 +71,7 @@ fn names_in(path: &Path) -> PathBuf {
 }
 
 /// Lists each file that `paths` name or hold, once.
-pub fn list(paths: &[PathBuf], exclude: &Exclusions) -> Vec<Result<Listed, FileError>> {
+pub(super) fn list(paths: &[PathBuf], exclude: &Exclusions) -> Vec<Result<Listed, FileError>> {
     let (mut files, mut visited) = (Vec::new(), HashSet::default());
     for path in paths {
         if path != Path::new(STDIN) && path.is_dir() {
@@ -133,7 +133,7 @@ fn is_read(path: &Path) -> bool {
 }
 
 /// Returns true if kubectl reads a file of this name when it is given the folder.
-pub fn is_manifest(path: &Path) -> bool {
+pub(super) fn is_manifest(path: &Path) -> bool {
     path.extension()
         .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }

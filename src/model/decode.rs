@@ -74,24 +74,24 @@ pub enum JsonType {
 }
 
 /// The faults found so far, and how much more may be read.
-pub struct Decoder {
+pub(super) struct Decoder {
     schema_errors: RefCell<Vec<SchemaError>>,
     values_left: Cell<usize>,
     max_errors: usize,
 }
 
 impl Decoder {
-    pub fn new(max_values: usize, max_errors: usize) -> Self {
+    pub(super) fn new(max_values: usize, max_errors: usize) -> Self {
         Self { schema_errors: RefCell::default(), values_left: Cell::new(max_values), max_errors }
     }
 
     /// The place of the top-level field `name`.
-    pub fn at<'a>(&'a self, name: &'a str) -> At<'a> {
+    pub(super) fn at<'a>(&'a self, name: &'a str) -> At<'a> {
         At { decoder: self, path: Path::OBJECT.field(name) }
     }
 
     /// Reads `json` into `target`, as the top-level field `name`.
-    pub fn read<T: Decode>(&self, name: &str, json: &str, target: &mut T) {
+    pub(super) fn read<T: Decode>(&self, name: &str, json: &str, target: &mut T) {
         if let Err(error) = json::read_with(self.at(name).fill(target), json) {
             let is_too_large = self.values_left.get() == 0;
             let mismatch =
@@ -101,7 +101,7 @@ impl Decoder {
         }
     }
 
-    pub fn into_errors(self) -> Vec<SchemaError> {
+    pub(super) fn into_errors(self) -> Vec<SchemaError> {
         self.schema_errors.into_inner()
     }
 }
@@ -279,4 +279,4 @@ impl<'de, T: Decode> Visitor<'de> for Seed<'_, T> {
 
 /// A map key, borrowed from the input unless it holds an escape.
 #[derive(serde::Deserialize)]
-pub struct FieldName<'a>(#[serde(borrow)] pub std::borrow::Cow<'a, str>);
+pub(super) struct FieldName<'a>(#[serde(borrow)] pub std::borrow::Cow<'a, str>);

@@ -27,7 +27,7 @@ struct Contested<'a> {
 /// Returns an error for each contested object that matters to the judgement of another changed object.
 ///
 /// A contested object that changes on its own is no problem, because each copy has its own transition.
-pub fn in_lookups(comparison: &TreeChange) -> Vec<FileError> {
+pub(super) fn in_lookups(comparison: &TreeChange) -> Vec<FileError> {
     let contested = Vec::from_iter(comparison.objects.iter().filter_map(|pairs| Contested::among(pairs)));
     let Some(first) = comparison.transitions.first().filter(|_| !contested.is_empty()) else {
         return Vec::new();
@@ -51,7 +51,7 @@ pub fn in_lookups(comparison: &TreeChange) -> Vec<FileError> {
 }
 
 /// Returns an error for each contested object that a requester's rights could come from.
-pub fn in_rights(comparison: &TreeChange) -> Vec<FileError> {
+pub(super) fn in_rights(comparison: &TreeChange) -> Vec<FileError> {
     let is_source = |kind| matches!(kind, Kind::ClusterRole | Kind::ClusterRoleBinding | Kind::UserBinding);
     let copies = comparison.objects.iter().filter_map(|pairs| {
         let object = Some(&pairs.first()?.object).filter(|object| is_source(object.kind))?;

@@ -11,7 +11,7 @@ use crate::model::{AnyObject, Document, Kind, Metadata, ObjectRef};
 use crate::text::Text;
 
 /// Two trees, laid over their surroundings.
-pub struct TreeChange<'a> {
+pub(crate) struct TreeChange<'a> {
     /// There is always at least one. There are more only if several copies of one object changed, as in a
     /// repository with one folder for each cluster. Each copy then changes in a transition of its own.
     pub transitions: Vec<Transition<'a>>,
@@ -26,7 +26,7 @@ pub struct TreeChange<'a> {
 }
 
 /// A change in which no object occurs twice.
-pub struct Transition<'a> {
+pub(crate) struct Transition<'a> {
     pub before: Catalog,
     pub after: Catalog,
     /// The objects that are created, updated or deleted. A change to a file's layout or comments does not count.
@@ -34,7 +34,7 @@ pub struct Transition<'a> {
 }
 
 impl Transition<'_> {
-    pub fn changed_objects(&self) -> Vec<ObjectRef> {
+    pub(crate) fn changed_objects(&self) -> Vec<ObjectRef> {
         self.changed.iter().map(|pair| pair.object.clone()).collect()
     }
 }
@@ -43,7 +43,7 @@ impl<'a> TreeChange<'a> {
     /// With `prune`, an object that only the old tree has is deleted, also from the surroundings.
     ///
     /// Objects get the default `labels` that the webhook would give them.
-    pub fn new(
+    pub(crate) fn new(
         trees: &'a Trees,
         surroundings: &'a Surroundings,
         prune: bool,
@@ -99,7 +99,7 @@ pub(super) struct Versions<'a> {
 
 impl<'a> Versions<'a> {
     /// The version that an update would replace. It comes from the old tree, or else from the cluster.
-    pub fn stored(self, pair: &Pair<'a>) -> Option<Document<'a>> {
+    pub(super) fn stored(self, pair: &Pair<'a>) -> Option<Document<'a>> {
         match pair.old {
             Some(old) => Some(self.admitted(pair.object.kind, old, None)),
             None => self.surroundings.stored(&pair.object).map(Document::parse),

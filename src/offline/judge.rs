@@ -21,7 +21,7 @@ const NEED_COMPLETE_CATALOG: [Rule; 3] =
     [Rule::UnknownReference, Rule::UnknownResourceType, Rule::SelectorMatchesNothing];
 
 /// The result of judging a change.
-pub struct Judgement {
+pub(crate) struct Judgement {
     /// First the objects of the new tree in their order, then the deleted ones, then the other affected ones.
     pub objects: Vec<ObjectReport>,
     /// What kept the change from being judged in full.
@@ -31,7 +31,7 @@ pub struct Judgement {
 }
 
 /// Judges every write and deletion of `comparison` as made by `user`, and their effects on other objects.
-pub fn judge_change(
+pub(crate) fn judge_change(
     comparison: &TreeChange,
     config: &Config,
     user: Option<&User>,
@@ -79,7 +79,7 @@ pub fn judge_change(
 /// Judges the objects in `text` as if an administrator created them together in a cluster that holds `catalog`.
 ///
 /// `name` stands for the text in errors. It is an error if any part of the text cannot be read.
-pub fn judge_text(
+pub(crate) fn judge_text(
     name: &str,
     text: &str,
     catalog: &Catalog,

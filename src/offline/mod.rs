@@ -15,9 +15,9 @@ mod pairing;
 mod surroundings;
 mod trees;
 
-pub use self::comparison::{Transition, TreeChange};
-pub use self::judge::{Judgement, judge_change, judge_text};
-pub use self::object_report::{Involvement, LocatedFinding, ObjectReport};
-pub use self::pairing::Pair;
-pub use self::surroundings::Surroundings;
-pub use self::trees::Trees;
+pub(crate) use self::comparison::{Transition, TreeChange};
+pub(crate) use self::judge::{Judgement, judge_change, judge_text};
+pub(crate) use self::object_report::{Involvement, LocatedFinding, ObjectReport};
+pub(crate) use self::pairing::Pair;
+pub(crate) use self::surroundings::Surroundings;
+pub(crate) use self::trees::Trees;

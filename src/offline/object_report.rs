@@ -7,7 +7,7 @@ use crate::rules::{Action, Rule};
 use crate::text::Text;
 
 /// An object and its findings.
-pub struct ObjectReport {
+pub(crate) struct ObjectReport {
     /// It is `None` for an object from a catalog or a cluster.
     pub file: Option<String>,
     pub kind: Text,
@@ -19,7 +19,7 @@ pub struct ObjectReport {
 
 /// Why an object is in a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Involvement {
+pub(crate) enum Involvement {
     /// It is one of the objects that the command was asked to check.
     Checked,
     /// The change deletes it. Its file may not exist any more.
@@ -29,7 +29,7 @@ pub enum Involvement {
 }
 
 /// A finding, with its place if the object is in a checked file.
-pub struct LocatedFinding {
+pub(crate) struct LocatedFinding {
     pub rule: Rule,
     pub action: Action,
     pub path: FieldPath,

@@ -14,7 +14,7 @@ use crate::model::ObjectRef;
 
 /// One copy of an object, before and after the change.
 #[derive(Clone, Debug)]
-pub struct Pair<'a> {
+pub(crate) struct Pair<'a> {
     pub object: ObjectRef,
     /// `None` if the old tree does not have it.
     pub old: Option<&'a Manifest>,
@@ -25,13 +25,13 @@ pub struct Pair<'a> {
 }
 
 impl Pair<'_> {
-    pub fn is_changed(&self) -> bool {
+    pub(crate) fn is_changed(&self) -> bool {
         self.old.map(|old| &old.json) != self.new.map(|new| &new.json)
     }
 }
 
 /// The copies of one object.
-pub struct Copies<'a> {
+pub(super) struct Copies<'a> {
     object: ObjectRef,
     old: Vec<&'a Manifest>,
     new: Vec<(usize, &'a Manifest)>,
@@ -40,7 +40,7 @@ pub struct Copies<'a> {
 /// Returns the pairs of each object, in the order of the new tree and then of the old one.
 ///
 /// An object that only the old tree has is deleted if `prune` is set. Otherwise it stays as it is.
-pub fn pair_up(trees: &Trees, prune: bool) -> Vec<Vec<Pair<'_>>> {
+pub(super) fn pair_up(trees: &Trees, prune: bool) -> Vec<Vec<Pair<'_>>> {
     let mut objects: Vec<Copies> = Vec::with_capacity(trees.new.objects.len());
     let mut positions = HashMap::default();
     let new = trees.new.objects.iter().enumerate().map(|(index, manifest)| (Some(index), manifest));

@@ -8,7 +8,7 @@ use crate::model::{AnyObject, Document, Kind, ObjectRef};
 
 /// What `--catalog` or `--cluster` gives. Both trees are laid over it.
 #[derive(Default)]
-pub struct Surroundings {
+pub(crate) struct Surroundings {
     pub catalog: Catalog,
     /// The JSON of each object in the cluster. The webhook would judge a write to one of them as an update.
     stored: HashMap<ObjectRef, String>,
@@ -22,7 +22,7 @@ impl From<Catalog> for Surroundings {
 
 impl Surroundings {
     /// Takes the JSON of every object of each kind in a cluster. `None` means that the CRD is not installed.
-    pub fn of_cluster(kinds: Vec<(Kind, Option<Vec<String>>)>) -> Self {
+    pub(crate) fn of_cluster(kinds: Vec<(Kind, Option<Vec<String>>)>) -> Self {
         let mut this = Self::from(Catalog::of_files());
         for (kind, texts) in kinds {
             let Some(texts) = texts else {
@@ -39,7 +39,7 @@ impl Surroundings {
     }
 
     /// The JSON of `object`, if it was read from a cluster.
-    pub fn stored(&self, object: &ObjectRef) -> Option<&str> {
+    pub(crate) fn stored(&self, object: &ObjectRef) -> Option<&str> {
         self.stored.get(object).map(String::as_str)
     }
 }

@@ -9,7 +9,7 @@ const STDIN: &str = "-";
 const NOTHING: &str = "/dev/null";
 
 /// The objects in the files before and after a change.
-pub struct Trees {
+pub(crate) struct Trees {
     pub old: Tree,
     pub new: Tree,
     /// What could not be read in the new tree. If there is any, the result is incomplete.
@@ -20,7 +20,7 @@ pub struct Trees {
 }
 
 /// The objects on one side of a change.
-pub struct Tree {
+pub(crate) struct Tree {
     pub objects: Vec<Manifest>,
     /// The deepest path that holds all the paths of this side.
     root: PathBuf,
@@ -28,7 +28,7 @@ pub struct Tree {
 
 impl Trees {
     /// Reads both sides. Each path is a file, a folder, a pipe, or `-` for standard input.
-    pub fn read(old: &[PathBuf], new: &[PathBuf], options: &ReadOptions) -> Result<Self, FileError> {
+    pub(crate) fn read(old: &[PathBuf], new: &[PathBuf], options: &ReadOptions) -> Result<Self, FileError> {
         let reads_stdin = |paths: &[PathBuf]| paths.iter().any(|path| path == Path::new(STDIN));
         if reads_stdin(old) && reads_stdin(new) {
             return Err(FileError::in_file("<stdin>", "cannot be both the old and the new side of a change"));
@@ -67,13 +67,13 @@ impl Trees {
     }
 
     /// Returns an error unless the new tree was read in full and an API server would take all its objects.
-    pub fn ensure_complete(&self) -> Result<(), FileError> {
+    pub(crate) fn ensure_complete(&self) -> Result<(), FileError> {
         self.errors.first().cloned().map_or(Ok(()), Err)?;
         self.new.objects.iter().try_for_each(Manifest::storable)
     }
 
     /// The path that the file of an `old` object would have in the new tree.
-    pub fn moved_to_new_tree(&self, old: &Manifest) -> String {
+    pub(crate) fn moved_to_new_tree(&self, old: &Manifest) -> String {
         let inside = self.old.relative(old);
         let is_folder = self.new.root.as_os_str().is_empty() || self.new.root.is_dir();
         match Path::new(old.file()).file_name() {

@@ -39,12 +39,12 @@ pub(super) enum Alphabet {
 
 impl Alphabet {
     /// The smallest alphabet in which `text` can be written.
-    pub fn of(text: &str) -> Self {
+    pub(super) fn of(text: &str) -> Self {
         if text.bytes().all(|byte| symbol_of(byte) <= Self::Names.last()) { Self::Names } else { Self::Bytes }
     }
 
     /// An alphabet is every symbol from zero up to this one.
-    pub fn last(self) -> Symbol {
+    pub(super) fn last(self) -> Symbol {
         match self {
             Self::Names => (NAME_BYTES.len() - 1) as Symbol,
             Self::Bytes => Symbol::MAX,
@@ -60,7 +60,7 @@ pub(super) const NAME_RANGES: [(char, char); 3] = [('-', '.'), ('0', '9'), ('a',
 pub(super) struct Symbols([u64; 4]);
 
 impl Symbols {
-    pub fn insert(&mut self, symbol: Symbol) {
+    pub(super) fn insert(&mut self, symbol: Symbol) {
         if let Some(word) = self.0.get_mut(usize::from(symbol / 64)) {
             *word |= 1 << (symbol % 64);
         }

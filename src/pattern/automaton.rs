@@ -16,11 +16,11 @@ use super::scanner::Count;
 pub(super) struct Automaton(PikeVM);
 
 impl Automaton {
-    pub fn build(source: &str) -> Option<Self> {
+    pub(super) fn build(source: &str) -> Option<Self> {
         PikeVM::new_from_nfa(nfa_of(source, Alphabet::Bytes)?).ok().map(Self)
     }
 
-    pub fn is_match(&self, text: &str) -> bool {
+    pub(super) fn is_match(&self, text: &str) -> bool {
         self.0.is_match(&mut self.0.create_cache(), Input::new(text).anchored(Anchored::Yes))
     }
 }

@@ -36,12 +36,12 @@ pub(super) struct ClassReader {
 }
 
 impl ClassReader {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self { posix_name_may_end: true }
     }
 
     /// Reads a class in brackets, after its `[`.
-    pub fn bracketed(&mut self, scanner: &mut Scanner, any_case: bool) -> Result<Class, SyntaxError> {
+    pub(super) fn bracketed(&mut self, scanner: &mut Scanner, any_case: bool) -> Result<Class, SyntaxError> {
         let negated = scanner.eat("^");
         // The first part is read before looking for the end, so a leading ] is a literal.
         let mut parts = vec![self.part(scanner)?];
@@ -74,12 +74,12 @@ impl ClassReader {
 
 impl Class {
     /// Reads a class such as `\d` or `\pL`, after its backslash. Any other escape is left unread.
-    pub fn escaped(scanner: &mut Scanner, any_case: bool) -> Result<Option<Self>, SyntaxError> {
+    pub(super) fn escaped(scanner: &mut Scanner, any_case: bool) -> Result<Option<Self>, SyntaxError> {
         Ok(escaped_part(scanner)?.map(|part| Self { parts: vec![part], negated: false, any_case }))
     }
 
     /// An estimate of how many ranges it has, before overlapping ones are merged.
-    pub fn ranges(&self) -> u64 {
+    pub(super) fn ranges(&self) -> u64 {
         let ranges = |part: &Part| match part {
             Part::Range(..) => 1,
             Part::Ascii { ranges, .. } => ranges.len(),
@@ -89,7 +89,7 @@ impl Class {
     }
 
     /// How many characters must be looked up for their other cases.
-    pub fn characters_to_fold(&self) -> u64 {
+    pub(super) fn characters_to_fold(&self) -> u64 {
         let characters = |part: &Part| match part {
             Part::Range(first, last) => u64::from(last - first) + 1,
             Part::Ascii { .. } => 128,
@@ -98,7 +98,7 @@ impl Class {
         if self.any_case { self.parts.iter().map(characters).sum() } else { 0 }
     }
 
-    pub fn members(&self) -> ClassUnicode {
+    pub(super) fn members(&self) -> ClassUnicode {
         let mut ranges = Vec::new();
         for part in &self.parts {
             ranges.extend_from_slice(part.members(self.any_case).ranges());

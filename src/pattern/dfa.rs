@@ -35,7 +35,7 @@ pub(super) struct Dfa {
 
 impl Dfa {
     /// An automaton with only the two fixed states. It starts at the first state that is added.
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         let mut dfa = Self { start: ACCEPTS_ALL + 1, states: Vec::new(), edges: Vec::new() };
         dfa.add_state(false, [Edge { first: 0, target: REJECTS_ALL }]);
         dfa.add_state(true, [Edge { first: 0, target: ACCEPTS_ALL }]);
@@ -43,7 +43,7 @@ impl Dfa {
     }
 
     /// Accepts the sorted `words`. With `any_ending`, it also accepts whatever starts with one of them.
-    pub fn of_words(words: &[impl AsRef<str>], any_ending: bool) -> Self {
+    pub(super) fn of_words(words: &[impl AsRef<str>], any_ending: bool) -> Self {
         let mut dfa = Self::new();
         let (mut waiting, mut last_id) = (VecDeque::from([(words, 0)]), dfa.start);
         while let Some((words, depth)) = waiting.pop_front() {
@@ -69,7 +69,7 @@ impl Dfa {
     }
 
     /// Adds the next state. The edges come in ascending order, and a later one replaces one with the same start.
-    pub fn add_state(&mut self, accepts: bool, edges: impl IntoIterator<Item = Edge>) {
+    pub(super) fn add_state(&mut self, accepts: bool, edges: impl IntoIterator<Item = Edge>) {
         let start = self.edges.len();
         for edge in edges {
             if self.edges.len() > start {
@@ -83,7 +83,7 @@ impl Dfa {
     }
 
     /// Replaces each state whose outcome is already certain with a fixed state, where a search can stop.
-    pub fn with_early_ends(self) -> Self {
+    pub(super) fn with_early_ends(self) -> Self {
         let ids = || 0..self.states.len() as StateId;
         let mut sources = vec![Vec::new(); self.states.len()];
         for id in ids() {
@@ -117,22 +117,22 @@ impl Dfa {
         dfa
     }
 
-    pub fn accepts(&self, id: StateId) -> bool {
+    pub(super) fn accepts(&self, id: StateId) -> bool {
         self.states.get(id as usize).is_some_and(|state| state.accepts)
     }
 
-    pub fn edges(&self, id: StateId) -> &[Edge] {
+    pub(super) fn edges(&self, id: StateId) -> &[Edge] {
         let edges = |state: &State| self.edges.get(state.edges.0 as usize..state.edges.1 as usize);
         self.states.get(id as usize).and_then(edges).unwrap_or_default()
     }
 
-    pub fn next(&self, id: StateId, symbol: Symbol) -> StateId {
+    pub(super) fn next(&self, id: StateId, symbol: Symbol) -> StateId {
         let edge = self.edges(id).iter().take_while(|edge| edge.first <= symbol).last();
         edge.map_or(REJECTS_ALL, |edge| edge.target)
     }
 
     /// Whether it accepts `text`, which must be written in the alphabet that it was built for.
-    pub fn matches(&self, text: &str) -> bool {
+    pub(super) fn matches(&self, text: &str) -> bool {
         self.accepts(text.bytes().fold(self.start, |id, byte| self.next(id, symbol_of(byte))))
     }
 }

@@ -39,7 +39,7 @@ pub(super) struct Automata<'a>(Vec<&'a Dfa>);
 impl<'a> Automata<'a> {
     /// Writes the formula of `language`, or of its complement. It is right for the strings that start with one
     /// of `scope`, and patterns that match none of those are not even compiled.
-    pub fn write(
+    pub(super) fn write(
         &mut self,
         (language, negated): (&'a Language, bool),
         context @ (solver, universe, scope): (&Solver<'_>, Universe, &Prefixes),
@@ -64,7 +64,7 @@ impl<'a> Automata<'a> {
     }
 
     /// Writes what is left of `formula` after `symbol`.
-    pub fn advance(&self, formula: &[Term], symbol: Symbol, out: &mut Vec<Term>) -> Written {
+    pub(super) fn advance(&self, formula: &[Term], symbol: Symbol, out: &mut Vec<Term>) -> Written {
         match formula {
             [Term::Automaton { index, state, negated }, ..] => {
                 let next = self.get(*index).map_or(REJECTS_ALL, |dfa| dfa.next(*state, symbol));
@@ -80,7 +80,7 @@ impl<'a> Automata<'a> {
     }
 
     /// Returns true if the string that has been read so far is in the language.
-    pub fn accepts(&self, formula: &[Term]) -> bool {
+    pub(super) fn accepts(&self, formula: &[Term]) -> bool {
         match formula {
             [Term::Automaton { index, state, negated }, ..] => {
                 self.get(*index).is_some_and(|dfa| dfa.accepts(*state)) != *negated
@@ -94,7 +94,7 @@ impl<'a> Automata<'a> {
     }
 
     /// The symbols at which some automaton in `terms` starts to behave differently.
-    pub fn turning_points(&self, terms: &[Term]) -> impl Iterator<Item = Symbol> {
+    pub(super) fn turning_points(&self, terms: &[Term]) -> impl Iterator<Item = Symbol> {
         let edges = terms.iter().filter_map(|term| match term {
             Term::Automaton { index, state, .. } => Some(self.get(*index)?.edges(*state)),
             Term::Join { .. } => None,

@@ -29,12 +29,12 @@ pub(super) enum Operator {
 
 impl Operator {
     /// The value of one operand that decides the result, whatever the others are.
-    pub fn deciding_value(self) -> bool {
+    pub(super) fn deciding_value(self) -> bool {
         self == Self::Union
     }
 
     /// The operator that takes this one's place when everything is negated.
-    pub fn dual(self) -> Self {
+    pub(super) fn dual(self) -> Self {
         match self {
             Self::Union => Self::Intersection,
             Self::Intersection => Self::Union,

@@ -32,14 +32,14 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
-    pub fn new(source: Source) -> Self {
+    pub(super) fn new(source: Source) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         Self { id, source, for_names: OnceLock::new(), for_bytes: OnceLock::new() }
     }
 
     /// Builds the automaton on the first call, and returns the same one afterwards.
-    pub fn compiled(&self, alphabet: Alphabet) -> &Compiled {
+    pub(super) fn compiled(&self, alphabet: Alphabet) -> &Compiled {
         let slot = match alphabet {
             Alphabet::Names => &self.for_names,
             Alphabet::Bytes => &self.for_bytes,

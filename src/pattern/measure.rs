@@ -52,7 +52,7 @@ pub(super) struct Cost {
 }
 
 impl Cost {
-    pub fn of(source: &str) -> Result<Self, SyntaxError> {
+    pub(super) fn of(source: &str) -> Result<Self, SyntaxError> {
         let mut totals = Totals::default();
         let whole = parser::parse(source, &mut totals)?;
         let instructions = u64::from(whole.instructions);
@@ -72,7 +72,7 @@ impl Cost {
     }
 
     /// In the worst case every state is tried at every byte. Before that, a table as large as the automaton is cleared.
-    pub fn to_match(self, text_len: usize) -> u64 {
+    pub(super) fn to_match(self, text_len: usize) -> u64 {
         let Some(to_build) = self.to_build else { return u64::MAX };
         let each_byte = (self.instructions + FIXED_STATES) * STEPS_TO_TRY_STATE;
         each_byte

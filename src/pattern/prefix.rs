@@ -24,10 +24,10 @@ pub(super) enum End {
 }
 
 impl End {
-    pub const BOTH: [Self; 2] = [Self::Front, Self::Back];
+    pub(super) const BOTH: [Self; 2] = [Self::Front, Self::Back];
 
     /// The first bytes of `word` when it is read from this end.
-    pub fn of(self, word: &str) -> Prefix {
+    pub(super) fn of(self, word: &str) -> Prefix {
         match self {
             Self::Front => word.bytes().take(MAX_LEN).collect(),
             Self::Back => word.bytes().rev().take(MAX_LEN).collect(),
@@ -41,16 +41,16 @@ pub(super) struct Prefixes(SmallVec<[Prefix; 1]>);
 
 impl Prefixes {
     /// Says nothing about the language.
-    pub fn any() -> Self {
+    pub(super) fn any() -> Self {
         Self(smallvec![Prefix::new()])
     }
 
     /// Says that the language is empty.
-    pub fn none() -> Self {
+    pub(super) fn none() -> Self {
         Self(SmallVec::new())
     }
 
-    pub fn of(starts: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
+    pub(super) fn of(starts: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
         let mut prefixes = SmallVec::<[Prefix; 1]>::new();
         for start in starts {
             let start = start.as_ref();
@@ -64,20 +64,20 @@ impl Prefixes {
         Self(prefixes)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &[u8]> {
         self.0.iter().map(Prefix::as_slice)
     }
 
     /// The length of the shortest one. The longer it is, the more it rules out.
-    pub fn precision(&self) -> usize {
+    pub(super) fn precision(&self) -> usize {
         self.iter().map(<[u8]>::len).min().unwrap_or(usize::MAX)
     }
 
-    pub fn may_meet(&self, other: &Self) -> bool {
+    pub(super) fn may_meet(&self, other: &Self) -> bool {
         self.iter().any(|left| other.iter().any(|right| left.iter().zip(right).all(|(a, b)| a == b)))
     }
 
-    pub fn may_contain(&self, text: &str) -> bool {
+    pub(super) fn may_contain(&self, text: &str) -> bool {
         self.iter().any(|prefix| text.as_bytes().starts_with(prefix))
     }
 }
@@ -99,16 +99,16 @@ pub(super) struct Opening {
 }
 
 impl Opening {
-    pub fn of(source: &str, end: End) -> Self {
+    pub(super) fn of(source: &str, end: End) -> Self {
         parser::parse(source, &mut OpeningReader(end)).unwrap_or_default()
     }
 
-    pub fn prefixes(&self) -> Prefixes {
+    pub(super) fn prefixes(&self) -> Prefixes {
         if self.is_anchored { Prefixes::of([self.text.as_slice()]) } else { Prefixes::any() }
     }
 
     /// The text after the `^`, if the pattern is no more than that, as `^team-17-` is.
-    pub fn whole_prefix(&self) -> Option<&str> {
+    pub(super) fn whole_prefix(&self) -> Option<&str> {
         str::from_utf8(&self.text).ok().filter(|_| self.is_anchored && self.is_whole)
     }
 }

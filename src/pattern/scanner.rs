@@ -22,26 +22,26 @@ pub(super) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn take(&mut self) -> Option<char> {
+    pub(super) fn take(&mut self) -> Option<char> {
         let mut chars = self.rest.chars();
         let next = chars.next();
         self.rest = chars.as_str();
         next
     }
 
-    pub fn eat(&mut self, prefix: &str) -> bool {
+    pub(super) fn eat(&mut self, prefix: &str) -> bool {
         self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
     }
 
     /// Takes the text before `end`, and `end` with it. Takes nothing if `end` never comes.
-    pub fn until(&mut self, end: &str) -> Option<&'a str> {
+    pub(super) fn until(&mut self, end: &str) -> Option<&'a str> {
         let (text, rest) = self.rest.split_once(end)?;
         self.rest = rest;
         Some(text)
     }
 
     /// Reads the escape of a single character, after its backslash.
-    pub fn escape(&mut self) -> Result<CodePoint, SyntaxError> {
+    pub(super) fn escape(&mut self) -> Result<CodePoint, SyntaxError> {
         // A lone \1 to \7 would be a backreference.
         if matches!(self.rest.as_bytes(), [b'0', ..] | [b'1'..=b'7', b'0'..=b'7', ..]) {
             return Ok(self.digits(8, 3).0);
@@ -60,7 +60,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads `n}`, `n,}` or `n,m}`. Anything else is left unread: the brace before it is then a literal.
-    pub fn count(&mut self) -> Option<Count> {
+    pub(super) fn count(&mut self) -> Option<Count> {
         let mut ahead = *self;
         let min = ahead.decimal()?;
         let max = if ahead.eat(",") {

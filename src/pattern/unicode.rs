@@ -52,13 +52,13 @@ pub(super) struct Property {
 
 impl Property {
     /// Looks a name up, ignoring case, spaces, hyphens and underscores.
-    pub fn named(name: &str) -> Option<&'static Self> {
+    pub(super) fn named(name: &str) -> Option<&'static Self> {
         let mut key = name.to_ascii_lowercase();
         key.retain(|letter| !matches!(letter, ' ' | '-' | '_'));
         BY_NAME.get(&key)
     }
 
-    pub fn members(&self) -> &ClassUnicode {
+    pub(super) fn members(&self) -> &ClassUnicode {
         self.exact.get_or_init(|| {
             let unassigned = format!(r"\P{{Age={GO_UNICODE_VERSION}}}");
             match self.name {
@@ -72,7 +72,7 @@ impl Property {
     }
 
     /// The members, and every other case of them.
-    pub fn members_in_any_case(&self) -> &ClassUnicode {
+    pub(super) fn members_in_any_case(&self) -> &ClassUnicode {
         self.folded.get_or_init(|| {
             let mut members = self.members().clone();
             // Go has no case table for these, and folding them would walk most of Unicode.

@@ -49,18 +49,23 @@ pub(crate) struct Check<'a> {
 
 impl<'a> Check<'a> {
     /// A run that has found nothing yet.
-    pub fn new(settings: &'a Settings, catalog: &'a Catalog, now: Moment, budget: &'a Budget) -> Self {
+    pub(crate) fn new(settings: &'a Settings, catalog: &'a Catalog, now: Moment, budget: &'a Budget) -> Self {
         let (faults, doubts) = (Vec::new(), Vec::new());
         Self { settings, catalog, now, budget, untrusted: &[], faults, doubts, counts: [0; _] }
     }
 
     /// Returns true if every rule ran to its end, and none found or doubted anything.
-    pub fn is_clean(&self) -> bool {
+    pub(crate) fn is_clean(&self) -> bool {
         self.faults.is_empty() && self.doubts.is_empty() && !self.budget.is_exhausted()
     }
 
     /// Reports a fault. If an update could swap one bad value for another, name the value with [`Reported::about`].
-    pub fn report(&mut self, rule: Rule, path: impl Into<FieldPath>, message: impl Display) -> Reported<'_> {
+    pub(crate) fn report(
+        &mut self,
+        rule: Rule,
+        path: impl Into<FieldPath>,
+        message: impl Display,
+    ) -> Reported<'_> {
         let budget = self.budget;
         if !self.runs(rule) || budget.is_exhausted() && rule != Rule::LimitExceeded {
             return Reported { fault: None, budget };
@@ -90,14 +95,14 @@ impl<'a> Check<'a> {
     }
 
     /// Returns true if `rule` is on. Only costly rules need to ask.
-    pub fn runs(&self, rule: Rule) -> bool {
+    pub(crate) fn runs(&self, rule: Rule) -> bool {
         self.settings.action(rule) != Action::Off
     }
 
     /// Runs a rule whose cost depends on other objects, on a budget of its own.
     ///
     /// If that runs out, a rule that only warns says at `path` that it was cut short, and the write goes ahead.
-    pub fn aside(&mut self, rule: Rule, path: Path<'_>, work: impl FnOnce(&mut Check<'_>)) {
+    pub(crate) fn aside(&mut self, rule: Rule, path: Path<'_>, work: impl FnOnce(&mut Check<'_>)) {
         if !self.runs(rule) {
             return;
         }
@@ -163,7 +168,7 @@ impl<'a> Check<'a> {
         }
     }
 
-    pub fn add_doubt(&mut self, doubt: Doubt) {
+    pub(crate) fn add_doubt(&mut self, doubt: Doubt) {
         if self.budget.spend(self.doubts.len()) && !self.doubts.contains(&doubt) {
             self.doubts.push(doubt);
         }
@@ -205,7 +210,7 @@ impl Reported<'_> {
     }
 
     /// Names what the API server must confirm before the fault may deny.
-    pub fn resting_on(self, queries: impl IntoIterator<Item: Into<LiveQuery>>) -> Self {
+    pub(crate) fn resting_on(self, queries: impl IntoIterator<Item: Into<LiveQuery>>) -> Self {
         self.with(|fault| fault.basis.extend(queries.into_iter().map(Into::into)))
     }
 }

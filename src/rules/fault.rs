@@ -33,7 +33,7 @@ pub(crate) struct FaultKey {
 }
 
 impl Fault {
-    pub fn key(&self) -> FaultKey {
+    pub(crate) fn key(&self) -> FaultKey {
         let fields = self.path.fields().filter(|_| !self.is_anywhere).cloned().collect();
         FaultKey { rule: self.rule, fields, about: self.about.clone() }
     }

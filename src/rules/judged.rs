@@ -136,17 +136,17 @@ pub(crate) struct Write<'a, S> {
 
 impl<'a, S> Write<'a, S> {
     /// The object before the write, unless it is created.
-    pub fn old(&self) -> Option<&'a Object<S>> {
+    pub(crate) fn old(&self) -> Option<&'a Object<S>> {
         (self.stored)()
     }
 
     /// The old and the new version, as far as they exist.
-    pub fn versions(&self) -> impl Iterator<Item = &'a Object<S>> + use<'a, S> {
+    pub(crate) fn versions(&self) -> impl Iterator<Item = &'a Object<S>> + use<'a, S> {
         self.old().into_iter().chain(self.new)
     }
 
     /// The requester, if their rights can be worked out and they are not privileged.
-    pub fn unprivileged_requester(&self) -> Option<&'a Requester<'a>> {
+    pub(crate) fn unprivileged_requester(&self) -> Option<&'a Requester<'a>> {
         (self.requester)()
     }
 }

@@ -37,7 +37,11 @@ pub(super) type Missing<'r, 'a> = Vec<(Permission, &'r Grant<'a>)>;
 
 impl<'a> Requester<'a> {
     /// Returns `None` for a member of `system:masters`, and for a user who may `escalate` RoleTemplates.
-    pub fn unprivileged(user: &'a User, catalog: &'a Catalog, answers: &'a RightsAnswers) -> Option<Self> {
+    pub(crate) fn unprivileged(
+        user: &'a User,
+        catalog: &'a Catalog,
+        answers: &'a RightsAnswers,
+    ) -> Option<Self> {
         if user.groups.iter().any(|group| group == "system:masters") {
             return None;
         }
@@ -50,7 +54,7 @@ impl<'a> Requester<'a> {
     }
 
     /// The question to ask before anyone is treated as unprivileged.
-    pub fn privilege_query() -> LiveQuery {
+    pub(crate) fn privilege_query() -> LiveQuery {
         LiveQuery::Holds(vec![escalate()])
     }
 

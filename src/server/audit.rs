@@ -19,7 +19,7 @@ const REST_FACTOR: u32 = 20;
 const LONGEST_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Audits on the calling thread whenever something has changed, and never returns.
-pub fn follow(server: &Server, notices: &watch::Sender<Vec<Notice>>) -> ! {
+pub(super) fn follow(server: &Server, notices: &watch::Sender<Vec<Notice>>) -> ! {
     let (mut catalog, mut config, mut last_pass) = (Weak::new(), Weak::new(), Instant::now());
     loop {
         let newest =

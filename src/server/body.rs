@@ -12,7 +12,7 @@ const MIB: usize = 1024 * 1024;
 /// An update holds two objects. This is more than twice the size of the largest two that etcd stores.
 const MAX_BODY: usize = 8 * MIB;
 /// A body above this size counts as large. An update of the largest role of ACP is half as large.
-pub const LARGE_BODY: usize = 128 * 1024;
+pub(super) const LARGE_BODY: usize = 128 * 1024;
 const MAX_IN_FLIGHT: usize = 64 * MIB;
 /// Large bodies are refused earlier, so that they cannot crowd out the usual ones.
 const MAX_IN_FLIGHT_FOR_LARGE: usize = 48 * MIB;
@@ -20,16 +20,16 @@ const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Counts the bytes of all bodies in memory.
 #[derive(Debug, Default)]
-pub struct Allowance(AtomicUsize);
+pub(super) struct Allowance(AtomicUsize);
 
 /// A body, which counts against the [`Allowance`] until it is dropped.
-pub struct RequestBody<'a> {
+pub(super) struct RequestBody<'a> {
     pub bytes: Vec<u8>,
     allowance: &'a Allowance,
 }
 
 impl Allowance {
-    pub async fn read(&self, incoming: Incoming) -> Result<RequestBody<'_>, Refusal> {
+    pub(super) async fn read(&self, incoming: Incoming) -> Result<RequestBody<'_>, Refusal> {
         let too_slow = |_| {
             Refusal::new(
                 RefusalReason::SlowBody,

@@ -35,7 +35,7 @@ const LAST_REQUEST_TIMEOUT: Duration = Duration::from_secs(1);
 /// The API server waits no longer than this for any review.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub async fn serve(
+pub(super) async fn serve(
     server: &Arc<Server>,
     listener: std::net::TcpListener,
     stop: impl Future,

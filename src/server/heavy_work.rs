@@ -11,7 +11,7 @@ use super::refusal::{Refusal, RefusalReason};
 const MOST_AT_ONCE: usize = 2;
 
 /// The queue of heavy work.
-pub struct HeavyWork(Semaphore);
+pub(super) struct HeavyWork(Semaphore);
 
 impl Default for HeavyWork {
     fn default() -> Self {
@@ -23,7 +23,7 @@ impl Default for HeavyWork {
 
 impl HeavyWork {
     /// Runs `work` when its turn comes, or refuses if that is not before `deadline`.
-    pub async fn run<T>(&self, deadline: Instant, work: impl FnOnce() -> T) -> Result<T, Refusal> {
+    pub(super) async fn run<T>(&self, deadline: Instant, work: impl FnOnce() -> T) -> Result<T, Refusal> {
         let overloaded =
             |_| Refusal::new(RefusalReason::Overloaded, "too many large reviews are waiting; try again");
         let _turn = timeout_at(deadline, self.0.acquire()).await.map_err(overloaded)?;

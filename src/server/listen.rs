@@ -13,7 +13,7 @@ const BACKLOG: i32 = 1024;
 
 /// Where to listen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ListenAddress {
+pub(crate) enum ListenAddress {
     /// `IP:PORT`.
     One(SocketAddr),
     /// `:PORT`: every address of every family that the host has.
@@ -43,7 +43,7 @@ impl Display for ListenAddress {
 
 impl ListenAddress {
     /// Starts listening. The listener does not block.
-    pub fn bind(self) -> io::Result<TcpListener> {
+    pub(crate) fn bind(self) -> io::Result<TcpListener> {
         match self {
             Self::One(address) => bind(address),
             // An IPv6 socket accepts IPv4 too, but the kernel may have no IPv6 at all.

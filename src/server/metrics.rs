@@ -21,9 +21,9 @@ const BUCKETS: [f64; 16] =
     [25e-6, 50e-6, 100e-6, 250e-6, 500e-6, 1e-3, 2.5e-3, 5e-3, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 2.5, 10.0];
 
 /// How many stored objects break each rule.
-pub type Violations = BTreeMap<(Kind, Rule, Action), i64>;
+pub(super) type Violations = BTreeMap<(Kind, Rule, Action), i64>;
 
-pub struct Metrics {
+pub(super) struct Metrics {
     registry: Registry,
     reviews: IntCounterVec,
     duration: HistogramVec,
@@ -84,7 +84,7 @@ fn event_label(was_written: bool) -> &'static str {
 }
 
 impl Metrics {
-    pub fn new() -> Result<Self> {
+    pub(super) fn new() -> Result<Self> {
         let all = &Registry::new();
         #[cfg(target_os = "linux")]
         all.register(Box::new(prometheus::process_collector::ProcessCollector::for_self()))?;
@@ -190,7 +190,7 @@ impl Metrics {
         }
     }
 
-    pub fn count_review(
+    pub(super) fn count_review(
         &self,
         webhook: Webhook,
         review: &Review<'_>,
@@ -221,19 +221,19 @@ impl Metrics {
         }
     }
 
-    pub fn count_bad_request(&self, reason: RefusalReason) {
+    pub(super) fn count_bad_request(&self, reason: RefusalReason) {
         self.bad_requests.with_label_values(&[<&str>::from(reason)]).inc();
     }
 
-    pub fn count_live_check(&self, was_answered: bool) {
+    pub(super) fn count_live_check(&self, was_answered: bool) {
         self.live_checks.with_label_values(&[result_label(was_answered)]).inc();
     }
 
-    pub fn count_event(&self, was_written: bool) {
+    pub(super) fn count_event(&self, was_written: bool) {
         self.events.with_label_values(&[event_label(was_written)]).inc();
     }
 
-    pub fn set_violations(&self, violations: &Violations) {
+    pub(super) fn set_violations(&self, violations: &Violations) {
         for (kind, rule) in rules_by_kind() {
             for action in [Action::Deny, Action::Warn] {
                 let objects = violations.get(&(kind, rule, action)).copied().unwrap_or_default();
@@ -243,7 +243,7 @@ impl Metrics {
     }
 
     /// The text of a scrape.
-    pub fn render(&self, parts: &Parts) -> Result<String> {
+    pub(super) fn render(&self, parts: &Parts) -> Result<String> {
         TextEncoder::new().encode_to_string(&[self.registry.gather(), readings(parts)?.gather()].concat())
     }
 }

@@ -62,7 +62,7 @@ pub(crate) struct Server {
 
 impl Server {
     /// A server that is not listening yet.
-    pub fn new(parts: Parts) -> prometheus::Result<Arc<Self>> {
+    pub(crate) fn new(parts: Parts) -> prometheus::Result<Arc<Self>> {
         Ok(Arc::new(Self {
             parts,
             metrics: Metrics::new()?,
@@ -75,7 +75,7 @@ impl Server {
     /// Serves until `stop` says how much longer to accept connections, and then answers the last reviews.
     ///
     /// It fails at once if any background work of `supervisor` ends.
-    pub async fn run(
+    pub(crate) async fn run(
         self: Arc<Self>,
         webhook: TcpListener,
         probes: TcpListener,

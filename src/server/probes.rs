@@ -21,7 +21,7 @@ const MAX_CONNECTIONS: usize = 64;
 /// A connection carries one request, and is closed after this time at the latest.
 const CONNECTION_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub async fn serve(server: Arc<Server>, listener: std::net::TcpListener) -> std::io::Result<()> {
+pub(super) async fn serve(server: Arc<Server>, listener: std::net::TcpListener) -> std::io::Result<()> {
     let listener = TcpListener::from_std(listener)?;
     let mut open: Vec<AbortHandle> = Vec::new();
     loop {

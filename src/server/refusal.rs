@@ -26,19 +26,19 @@ pub enum RefusalReason {
 }
 
 #[derive(Debug)]
-pub struct Refusal {
+pub(super) struct Refusal {
     pub reason: RefusalReason,
     pub cause: String,
 }
 
 impl Refusal {
-    pub fn new(reason: RefusalReason, cause: impl Display) -> Self {
+    pub(super) fn new(reason: RefusalReason, cause: impl Display) -> Self {
         let cause =
             cause.to_string().chars().filter(|next| !next.is_control()).take(SHOWN_CHARACTERS).collect();
         Self { reason, cause }
     }
 
-    pub fn into_response(self) -> Response<Full<Bytes>> {
+    pub(super) fn into_response(self) -> Response<Full<Bytes>> {
         let (status, header) = match self.reason {
             RefusalReason::NotFound => (StatusCode::NOT_FOUND, None),
             RefusalReason::Method => (StatusCode::METHOD_NOT_ALLOWED, Some((ALLOW, "POST"))),
@@ -56,9 +56,9 @@ impl Refusal {
     }
 }
 
-pub const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
+pub(super) const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
 
-pub fn respond(
+pub(super) fn respond(
     status: StatusCode,
     content_type: &'static str,
     body: impl Into<Bytes>,

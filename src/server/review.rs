@@ -17,7 +17,7 @@ use crate::rules::LiveQuery;
 const LIGHT_STEPS: u64 = 400_000;
 
 /// Answers the AdmissionReview in `body`.
-pub async fn handle(
+pub(super) async fn handle(
     server: &Server,
     webhook: Webhook,
     body: &[u8],

@@ -14,7 +14,7 @@ const LOGGED_BYTES: usize = 320;
 const LOGGED_DEPENDENTS: usize = 20;
 
 /// Logs a denial, a warning or the use of an exemption. Any other review is logged at the debug level.
-pub fn write(webhook: Webhook, review: &Review<'_>, verdict: &Verdict, reply: &Reply<'_>) {
+pub(super) fn write(webhook: Webhook, review: &Review<'_>, verdict: &Verdict, reply: &Reply<'_>) {
     let object = review.request().map(|request| request.change.metadata());
     macro_rules! line {
         ($level:expr, $message:literal) => {

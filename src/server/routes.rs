@@ -27,7 +27,7 @@ pub enum Webhook {
     Validate,
 }
 
-pub async fn answer(server: &Server, request: Request<Incoming>) -> Response<Full<Bytes>> {
+pub(super) async fn answer(server: &Server, request: Request<Incoming>) -> Response<Full<Bytes>> {
     let is_http1 = request.version() < Version::HTTP_2;
     let mut response = match route(server, request).await {
         Ok(reply) => respond(StatusCode::OK, "application/json", reply),

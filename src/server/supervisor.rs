@@ -9,7 +9,7 @@ use std::mem::ManuallyDrop;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 /// Knows of every background thread and task.
-pub struct Supervisor {
+pub(crate) struct Supervisor {
     sender: UnboundedSender<anyhow::Error>,
     ended: UnboundedReceiver<anyhow::Error>,
 }
@@ -44,7 +44,7 @@ impl Default for Supervisor {
 
 impl Supervisor {
     /// Runs `work` on the runtime that serves reviews.
-    pub fn spawn_task(
+    pub(crate) fn spawn_task(
         &self,
         name: &'static str,
         work: impl Future<Output = anyhow::Result<()>> + Send + 'static,
@@ -54,7 +54,7 @@ impl Supervisor {
     }
 
     /// Runs `work` on a thread of its own.
-    pub fn spawn_thread(
+    pub(crate) fn spawn_thread(
         &self,
         name: &'static str,
         work: impl FnOnce() -> anyhow::Result<()> + Send + 'static,
@@ -64,7 +64,7 @@ impl Supervisor {
     }
 
     /// Runs `work` on a thread and a runtime of its own, so that it and the reviews cannot delay each other.
-    pub fn spawn_runtime(
+    pub(crate) fn spawn_runtime(
         &self,
         name: &'static str,
         work: impl AsyncFnOnce() -> anyhow::Result<()> + Send + 'static,

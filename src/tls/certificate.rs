@@ -11,7 +11,7 @@ use x509_parser::prelude::{ASN1Time, FromDer, ParsedExtension, X509Certificate};
 
 /// Why a certificate or a key cannot be used. It never quotes the text, which may hold a key.
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub enum InvalidPem {
+pub(crate) enum InvalidPem {
     /// There is no certificate in the text.
     #[error("no PEM certificate in it")]
     NoCertificate,
@@ -33,7 +33,7 @@ pub enum InvalidPem {
 
 /// One X.509 certificate that is known to parse.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Certificate {
+pub(super) struct Certificate {
     pub der: CertificateDer<'static>,
     pub starts_at: Timestamp,
     pub expires_at: Timestamp,
@@ -45,7 +45,7 @@ pub struct Certificate {
 
 impl Certificate {
     /// Reads every certificate in a PEM text. There must be at least one.
-    pub fn read_all(pem: &[u8]) -> Result<Vec<Self>, InvalidPem> {
+    pub(super) fn read_all(pem: &[u8]) -> Result<Vec<Self>, InvalidPem> {
         let all = CertificateDer::pem_slice_iter(pem)
             .map(|der| der.ok().and_then(Self::from_der).ok_or(InvalidPem::BadCertificate))
             .collect::<Result<Vec<_>, _>>()?;
@@ -71,7 +71,7 @@ impl Certificate {
         Some(Self { der, starts_at, expires_at, allows_server_auth, can_sign_certificates })
     }
 
-    pub fn pem(&self) -> String {
+    pub(super) fn pem(&self) -> String {
         let lines: Vec<_> = self.der.chunks(48).map(|line| BASE64_STANDARD.encode(line)).collect();
         format!("-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n", lines.join("\n"))
     }
@@ -79,7 +79,7 @@ impl Certificate {
 
 /// A certificate with the key that belongs to it.
 #[derive(Clone)]
-pub struct Credential {
+pub(super) struct Credential {
     pub certificate: Certificate,
     pub key_pem: String,
     /// The key, with the whole chain that came with the certificate.
@@ -87,7 +87,7 @@ pub struct Credential {
 }
 
 impl Credential {
-    pub fn read(chain_pem: &[u8], key_pem: &[u8]) -> Result<Self, InvalidPem> {
+    pub(super) fn read(chain_pem: &[u8], key_pem: &[u8]) -> Result<Self, InvalidPem> {
         let chain = Certificate::read_all(chain_pem)?;
         let certificate = chain.first().cloned().ok_or(InvalidPem::NoCertificate)?;
         let key = PrivateKeyDer::from_pem_slice(key_pem).map_err(|error| match error {

@@ -20,7 +20,7 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// A file that cannot be used, and why.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot use {path:?}: {cause}")]
-pub struct TlsFileError {
+pub(crate) struct TlsFileError {
     path: PathBuf,
     cause: Box<dyn std::error::Error + Send + Sync>,
 }
@@ -33,7 +33,7 @@ impl TlsFileError {
 
 /// Serves this chain and key. The returned future reloads them whenever they change, and never ends. If a later
 /// pair is bad, the last good pair stays in use.
-pub async fn serve(
+pub(crate) async fn serve(
     identity: &Identity,
     chain: &Path,
     key: &Path,
@@ -56,7 +56,7 @@ pub async fn serve(
 }
 
 /// Admits only clients with a certificate from a CA in this file. The returned future reloads the file.
-pub async fn require_client_certificates(
+pub(crate) async fn require_client_certificates(
     identity: &Identity,
     authorities: &Path,
 ) -> Result<impl Future<Output = Infallible> + use<>, TlsFileError> {

@@ -113,7 +113,7 @@ pub(super) struct Health {
 }
 
 impl Health {
-    pub fn succeeded(&mut self) {
+    pub(super) fn succeeded(&mut self) {
         if self.last_error.take().is_some() {
             self.identity.0.failing_sources.fetch_sub(1, Relaxed);
             tracing::info!("certificate updates work again");
@@ -121,7 +121,7 @@ impl Health {
     }
 
     /// Counts every failure, but logs it only if it differs from the previous one.
-    pub fn failed(&mut self, error: &dyn std::error::Error) {
+    pub(super) fn failed(&mut self, error: &dyn std::error::Error) {
         let error = error.to_string();
         self.identity.0.failures.fetch_add(1, Relaxed);
         if self.last_error.is_none() {

@@ -17,7 +17,7 @@ const VALID_FROM: SystemTime = SystemTime::UNIX_EPOCH;
 
 /// A certificate could not be made.
 #[derive(Debug, thiserror::Error)]
-pub enum IssueError {
+pub(crate) enum IssueError {
     #[error("cannot issue a certificate: {0}")]
     Signing(#[from] rcgen::Error),
     #[error("cannot issue a certificate: {0}")]
@@ -29,7 +29,7 @@ pub enum IssueError {
 }
 
 /// Makes a certificate authority that can sign serving certificates, but no other CA.
-pub fn authority(now: Timestamp, validity: Duration) -> Result<Credential, IssueError> {
+pub(super) fn authority(now: Timestamp, validity: Duration) -> Result<Credential, IssueError> {
     let mut params = params(&format!("rolegate CA {}", now.as_second()), Vec::new(), now, validity)?;
     params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
     params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
@@ -38,7 +38,7 @@ pub fn authority(now: Timestamp, validity: Duration) -> Result<Credential, Issue
 }
 
 /// Makes a serving certificate for these DNS names and IP addresses.
-pub fn leaf(
+pub(super) fn leaf(
     authority: &Credential,
     names: Vec<String>,
     now: Timestamp,

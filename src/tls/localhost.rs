@@ -14,7 +14,7 @@ const VALIDITY: Duration = Duration::from_hours(365 * 24);
 
 /// The localhost certificate could not be set up.
 #[derive(Debug, thiserror::Error)]
-pub enum LocalhostError {
+pub(crate) enum LocalhostError {
     /// The certificate could not be made.
     #[error(transparent)]
     Issue(#[from] issue::IssueError),
@@ -27,7 +27,10 @@ pub enum LocalhostError {
 ///
 /// Without `ca_file`, the CA goes to a temporary file, which is removed when the returned value is dropped. The
 /// container image has no folder for temporary files, so there the CA is only logged.
-pub fn serve(identity: &Identity, ca_file: Option<&Path>) -> Result<Option<NamedTempFile>, LocalhostError> {
+pub(crate) fn serve(
+    identity: &Identity,
+    ca_file: Option<&Path>,
+) -> Result<Option<NamedTempFile>, LocalhostError> {
     let now = Timestamp::now();
     let authority = issue::authority(now, VALIDITY)?;
     let leaf = issue::leaf(&authority, NAMES.map(String::from).into(), now, VALIDITY)?;

@@ -10,7 +10,7 @@ use super::certificate::Certificate;
 
 /// Why the API server would refuse a certificate.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Rejection {
+pub(crate) enum Rejection {
     #[error("the certificate has expired")]
     Expired,
     #[error("the certificate is not valid yet")]
@@ -24,7 +24,7 @@ pub enum Rejection {
 }
 
 /// Checks what needs no CA: the dates and the usage. Go requires both of every certificate in a chain.
-pub fn check_alone(certificate: &Certificate, now: Timestamp) -> Result<(), Rejection> {
+pub(super) fn check_alone(certificate: &Certificate, now: Timestamp) -> Result<(), Rejection> {
     if now >= certificate.expires_at {
         Err(Rejection::Expired)
     } else if now < certificate.starts_at {
@@ -37,12 +37,16 @@ pub fn check_alone(certificate: &Certificate, now: Timestamp) -> Result<(), Reje
 }
 
 /// Returns true if Go accepts `authority` as the root of a chain. webpki does not check roots at all.
-pub fn is_valid_authority(authority: &Certificate, now: Timestamp) -> bool {
+pub(super) fn is_valid_authority(authority: &Certificate, now: Timestamp) -> bool {
     authority.can_sign_certificates && check_alone(authority, now).is_ok()
 }
 
 /// Checks that `authority` signed `leaf` for use by a server, and that both are valid at `now`.
-pub fn check_chain(leaf: &Certificate, authority: &Certificate, now: Timestamp) -> Result<(), Rejection> {
+pub(super) fn check_chain(
+    leaf: &Certificate,
+    authority: &Certificate,
+    now: Timestamp,
+) -> Result<(), Rejection> {
     check_alone(leaf, now)?;
     let algorithms = super::crypto_provider().signature_verification_algorithms.all;
     let since_epoch = SystemTime::from(now).duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
@@ -56,7 +60,7 @@ pub fn check_chain(leaf: &Certificate, authority: &Certificate, now: Timestamp) 
 }
 
 /// Checks that `leaf` is valid for each of these DNS names and IP addresses.
-pub fn check_names(leaf: &Certificate, names: &[String]) -> Result<(), Rejection> {
+pub(super) fn check_names(leaf: &Certificate, names: &[String]) -> Result<(), Rejection> {
     let parsed = EndEntityCert::try_from(&leaf.der);
     let is_covered = |name: &str| match (&parsed, ServerName::try_from(name)) {
         (Ok(leaf), Ok(name)) => leaf.verify_is_valid_for_subject_name(&name).is_ok(),

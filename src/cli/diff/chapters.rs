@@ -14,19 +14,19 @@ use crate::visibility::gain::Target;
 const NAMED_SUBJECTS: usize = 5;
 
 /// One line of the summary, with its details. Users' text in it is already escaped.
-pub struct Chapter {
+pub(super) struct Chapter {
     pub title: String,
     pub is_gain: bool,
     pub blocks: Vec<Block>,
 }
 
-pub enum Block {
+pub(super) enum Block {
     Lines(Vec<String>),
     Table { heading: String, header: [&'static str; 3], rows: Vec<[String; 3]> },
 }
 
 /// The chapters of `diff`. Those with a gain come first.
-pub fn of(diff: &Diff) -> Vec<Chapter> {
+pub(super) fn of(diff: &Diff) -> Vec<Chapter> {
     let line = |is_gain, title| Chapter { title, is_gain, blocks: Vec::new() };
     let undecided =
         diff.undecided.iter().map(|it| line(true, format!("Not decided: {}: {}", it.object, it.cause)));
@@ -44,7 +44,7 @@ pub fn of(diff: &Diff) -> Vec<Chapter> {
 }
 
 /// One sentence that says whether anybody gains. It holds none of the users' text.
-pub fn conclusion(diff: &Diff) -> String {
+pub(super) fn conclusion(diff: &Diff) -> String {
     let is_certain = diff.roles.iter().chain(&diff.cluster_roles).any(|role| !role.gained.is_empty())
         || !diff.bindings.gained.is_empty()
         || !diff.visibility.gained.is_empty();

@@ -12,7 +12,7 @@ const MOST_ROWS: usize = 50;
 /// A longer line or cell is cut.
 const MOST_CHARACTERS: usize = 500;
 
-pub fn render(conclusion: &str, chapters: &[Chapter]) -> String {
+pub(super) fn render(conclusion: &str, chapters: &[Chapter]) -> String {
     let mut text = format!("**{conclusion}**\n\n");
     for chapter in chapters.iter().take(SUMMARY_LINES) {
         text += &format!("- {}{}\n", if chapter.is_gain { "**Gain:** " } else { "" }, code(&chapter.title));

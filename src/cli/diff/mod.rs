@@ -31,7 +31,7 @@ const NOTHING: &str = "/dev/null";
 /// and an object that only OLD holds is deleted. "No gain" is a guarantee: a change that cannot be decided is
 /// listed, and counts as a gain.
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The files before the change: a file, a folder, - for standard input, or /dev/null for none
     old: PathBuf,
     /// The files after the change, given in the same way
@@ -42,7 +42,7 @@ pub struct Args {
 
 /// The flags that `diff` and `role diff` share.
 #[derive(clap::Args)]
-pub struct DiffArgs {
+pub(super) struct DiffArgs {
     /// Exit with 1 if anybody gains anything, or may do so
     #[arg(long)]
     fail_on_gain: bool,
@@ -75,7 +75,7 @@ struct JsonDiff<'a> {
     diff: &'a Diff,
 }
 
-pub fn run(Args { old, new, options }: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(Args { old, new, options }: Args) -> anyhow::Result<ExitCode> {
     let (config, trees) = (options.config.load()?, options.read_trees(&old, &new)?);
     let role_bindings = native::role_bindings(&trees);
     let (mut diff, now) = (Diff::default(), Timestamp::now());
@@ -93,7 +93,7 @@ pub fn run(Args { old, new, options }: Args) -> anyhow::Result<ExitCode> {
 
 impl DiffArgs {
     /// Reads both sides. It is an error if the new side cannot be read in full.
-    pub fn read_trees(&self, old: &Path, new: &Path) -> anyhow::Result<Trees> {
+    pub(super) fn read_trees(&self, old: &Path, new: &Path) -> anyhow::Result<Trees> {
         let new = Vec::from_iter((new != Path::new(NOTHING)).then(|| new.to_owned()));
         let trees = Trees::read(&[old.to_owned()], &new, &self.read.options()?)?;
         trees.ensure_complete()?;
@@ -101,7 +101,7 @@ impl DiffArgs {
     }
 
     /// The states before and after. There are several pairs only if several copies of one object changed.
-    pub fn states<'a>(&self, trees: &Trees, config: &'a Config) -> anyhow::Result<Vec<States<'a>>> {
+    pub(super) fn states<'a>(&self, trees: &Trees, config: &'a Config) -> anyhow::Result<Vec<States<'a>>> {
         let surroundings = Surroundings::from(self.sources.load()?);
         let comparison = TreeChange::new(trees, &surroundings, true, &config.settings.default_labels);
         ensure!(comparison.errors.is_empty(), "{}", comparison.errors.iter().join("\n"));
@@ -135,7 +135,7 @@ impl DiffArgs {
     }
 
     /// Prints `diff`, or `json` if JSON is asked for, and returns the exit status.
-    pub fn print(&self, diff: &Diff, json: &impl Serialize) -> anyhow::Result<ExitCode> {
+    pub(super) fn print(&self, diff: &Diff, json: &impl Serialize) -> anyhow::Result<ExitCode> {
         layout::print(&match self.output {
             DiffFormat::Json => escaped_json(json)?,
             DiffFormat::Table => text(diff),

@@ -16,7 +16,7 @@ fn is_native(manifest: &Manifest, kind: &str) -> bool {
 }
 
 /// The subjects of the RoleBindings in the new tree that give a ClusterRole, each with that role's name.
-pub fn role_bindings(trees: &Trees) -> Vec<(Text, Holder)> {
+pub(super) fn role_bindings(trees: &Trees) -> Vec<(Text, Holder)> {
     let gives_cluster_role = |manifest: &&Manifest| {
         is_native(manifest, "RoleBinding")
             && serde_json::from_str(&manifest.json)
@@ -32,7 +32,7 @@ pub fn role_bindings(trees: &Trees) -> Vec<(Text, Holder)> {
 }
 
 /// The Roles and RoleBindings that are new or changed. Deleting one gives nothing to anybody.
-pub fn changes(trees: &Trees) -> Vec<UndecidedChange> {
+pub(super) fn changes(trees: &Trees) -> Vec<UndecidedChange> {
     let [old, new] = [&trees.old, &trees.new]
         .map(|tree| tree.objects.iter().filter(|it| is_native(it, "Role") || is_native(it, "RoleBinding")));
     // One more copy of an object is a change too, because it may be for another cluster.

@@ -9,7 +9,7 @@ use super::{Report, harmless};
 use crate::manifests::Location;
 use crate::offline::Involvement;
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     for error in &report.errors {
         let place = place(Some(&error.file), error.location.as_deref());
         writeln!(out, "::error {place}title=not checked::{}", data(&error.to_string()))?;

@@ -10,7 +10,7 @@ use super::{Report, harmless};
 use crate::manifests::Location;
 use crate::text::escaped_json;
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let mut issues = Issues::default();
     for error in &report.errors {
         issues.add("not-checked", "blocker", &error.message, &error.file, error.location.as_deref());

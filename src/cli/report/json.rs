@@ -54,7 +54,7 @@ struct Position {
     column: usize,
 }
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let objects = report.objects.iter().map(object).collect();
     let errors = report.errors.iter().map(error).collect();
     writeln!(out, "{}", escaped_json(&JsonReport { objects, errors })?)

@@ -8,7 +8,7 @@ use super::{Report, harmless};
 use crate::manifests::FileError;
 use crate::offline::{LocatedFinding, ObjectReport};
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let mut suite = TestSuite::new("rolegate");
     suite.add_test_cases(report.objects.iter().map(|object| of_object(object, report)));
     suite.add_test_cases(report.errors.iter().map(of_error));

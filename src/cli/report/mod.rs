@@ -17,7 +17,7 @@ use crate::text::{Quoted, break_commands, prints};
 
 /// How to print a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub(super) enum Format {
     /// Messages for people, with the lines that they are about
     #[default]
     Text,
@@ -34,7 +34,7 @@ pub enum Format {
 }
 
 #[derive(Default)]
-pub struct Report {
+pub(super) struct Report {
     pub objects: Vec<ObjectReport>,
     /// What could not be checked.
     pub errors: Vec<FileError>,
@@ -94,7 +94,7 @@ impl ObjectReport {
 
 impl Report {
     /// Prints the report and returns the exit status. Standard output gets nothing but `format`.
-    pub fn print(&self, format: Format) -> io::Result<ExitCode> {
+    pub(super) fn print(&self, format: Format) -> io::Result<ExitCode> {
         let mut out = BufWriter::new(anstream::stdout().lock());
         let written = match format {
             Format::Text => text::write(self, &mut out),
@@ -166,7 +166,7 @@ impl Report {
 }
 
 /// Prints a remark about the run itself. It goes to standard error in every format.
-pub fn note(message: impl AsRef<str>) {
+pub(super) fn note(message: impl AsRef<str>) {
     // If standard error is closed, there is nobody to tell.
     let _ = writeln!(anstream::stderr(), "note: {}", harmless(message.as_ref()));
 }

@@ -17,7 +17,7 @@ const SCHEMA: &str =
 const ENCODED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let mut rules = Vec::from_iter(report.findings().map(|(_, finding)| finding.rule));
     rules.sort_unstable_by_key(|rule| rule.id());
     rules.dedup();

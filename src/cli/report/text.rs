@@ -13,7 +13,7 @@ const RENDERER: Renderer = Renderer::styled();
 /// How many further warnings of one rule are listed for one object. Denials are always listed in full.
 const FURTHER_WARNINGS: usize = 5;
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     for object in &report.objects {
         let key = |finding: &LocatedFinding| (finding.rule, finding.denies());
         for first in object.findings.iter().unique_by(|finding| key(finding)) {
@@ -47,7 +47,7 @@ fn folded(object: &ObjectReport, first: &LocatedFinding, further: &[&LocatedFind
     group
 }
 
-pub fn write_errors(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write_errors(report: &Report, out: &mut impl Write) -> io::Result<()> {
     report.errors.iter().try_for_each(|error| {
         let group = Group::with_title(Level::ERROR.primary_title(harmless(&error.message)));
         writeln!(out, "{}\n", RENDERER.render(&[place(group, Some(&error.file), error.location.as_deref())]))

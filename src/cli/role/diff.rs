@@ -20,7 +20,7 @@ use crate::preview::diff::{Diff, RolePair, States};
 /// This is `rolegate diff`, limited to RoleTemplates. If each side holds one role, the two are compared whatever
 /// their names are. Otherwise roles are paired by name.
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The role before the change: a name in the catalog, a file, a folder, or - for standard input
     old: String,
     /// The role after the change, given in the same way
@@ -29,7 +29,7 @@ pub struct Args {
     options: DiffArgs,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(args.old != "-" || args.new != "-", "standard input can be only one of OLD and NEW");
     let config = args.options.config.load()?;
     let compared = if is_path(&args.old) && is_path(&args.new) {

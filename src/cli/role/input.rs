@@ -12,7 +12,7 @@ use crate::model::{AnyObject, Kind, ObjectRef, RoleTemplate};
 use crate::text::{Listed, Quoted, Text};
 
 /// The roles that one argument stands for.
-pub struct Input {
+pub(super) struct Input {
     argument: String,
     /// By name.
     pub roles: BTreeMap<Text, Role>,
@@ -20,14 +20,14 @@ pub struct Input {
     pub catalog: Catalog,
 }
 
-pub struct Role {
+pub(super) struct Role {
     pub template: RoleTemplate,
     /// The manifest, where it came from a file.
     pub json: Option<String>,
 }
 
 impl Input {
-    pub fn read(argument: &str, catalog: &Catalog) -> anyhow::Result<Self> {
+    pub(super) fn read(argument: &str, catalog: &Catalog) -> anyhow::Result<Self> {
         let mut input = Self { argument: argument.into(), roles: BTreeMap::new(), catalog: catalog.clone() };
         if !is_path(argument) {
             let roles = catalog.roles();
@@ -63,7 +63,7 @@ impl Input {
     }
 
     /// Like [`Self::read`], but a role that is named in the catalog comes with its manifest too.
-    pub fn read_with_manifests(argument: &str, sources: &Sources) -> anyhow::Result<Self> {
+    pub(super) fn read_with_manifests(argument: &str, sources: &Sources) -> anyhow::Result<Self> {
         let surroundings = sources.load_surroundings()?;
         let mut input = Self::read(argument, &surroundings.catalog)?;
         if let Some(role) = input.roles.get_mut(argument).filter(|role| role.json.is_none()) {
@@ -78,7 +78,7 @@ impl Input {
     }
 
     /// The role, where there must be exactly one.
-    pub fn only(&self) -> anyhow::Result<&Role> {
+    pub(super) fn only(&self) -> anyhow::Result<&Role> {
         let argument = Quoted(&self.argument);
         match Vec::from_iter(self.roles.values()).as_slice() {
             [role] => Ok(role),
@@ -92,7 +92,7 @@ impl Input {
 }
 
 /// Only the spelling decides, so that a file that happens to have a role's name is never read instead of the role.
-pub fn is_path(argument: &str) -> bool {
+pub(super) fn is_path(argument: &str) -> bool {
     let extension = Path::new(argument).extension().and_then(|extension| extension.to_str());
     matches!(argument, "-" | "." | "..")
         || argument.contains(is_separator)

@@ -18,14 +18,14 @@ use crate::rules::Action;
 use crate::text::{escape_commands, escaped_json};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub enum ManifestFormat {
+pub(super) enum ManifestFormat {
     Yaml,
     Json,
 }
 
 /// What goes to standard output and to standard error. Nothing is printed until all of it is known to be right.
 #[derive(Default)]
-pub struct Printout {
+pub(super) struct Printout {
     pub manifests: Vec<RoleManifest>,
     pub remarks: Vec<String>,
 }
@@ -39,12 +39,12 @@ struct ManifestList<'a> {
 }
 
 impl Printout {
-    pub fn explain(&mut self, adjustments: &[Adjustment], notes: &[String]) {
+    pub(super) fn explain(&mut self, adjustments: &[Adjustment], notes: &[String]) {
         self.remarks.extend(adjustments.iter().map(|it| format!("{}: {}", it.path, it.message)));
         self.remarks.extend(notes.iter().map(|note| format!("note: {note}")));
     }
 
-    pub fn add_migrated(&mut self, migrated: Migrated) {
+    pub(super) fn add_migrated(&mut self, migrated: Migrated) {
         self.remarks.extend(tables("Dropped at", &migrated.dropped));
         self.remarks.extend(tables("Widened, no longer only at", &migrated.widened));
         self.explain(&migrated.adjustments, &migrated.notes);
@@ -52,7 +52,7 @@ impl Printout {
     }
 
     /// Puts the very text that is to be printed through `check`. Prints it only if nothing is denied.
-    pub fn check_and_print(
+    pub(super) fn check_and_print(
         self,
         output: ManifestFormat,
         catalog: &Catalog,

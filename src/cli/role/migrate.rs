@@ -19,7 +19,7 @@ use crate::text::Quoted;
 /// It prints the role under the same name, and the ClusterRoles that it selects. If aggregation cannot express
 /// where a rule applies, it prints nothing, lists those rules and exits with 2, until you choose --limited-rules.
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A RoleTemplate's name in the catalog, a file, a folder, or - for standard input. Every custom role in it
     /// is migrated
     role: String,
@@ -36,7 +36,7 @@ pub struct Args {
 
 /// The flags that `role migrate` and `role trim` share.
 #[derive(clap::Args)]
-pub struct MigrateFlags {
+pub(super) struct MigrateFlags {
     /// For ACP 4.5: what to do with rules that are limited to some clusters, projects or namespaces, which
     /// aggregation cannot express
     #[arg(long, value_name = "CHOICE")]
@@ -55,11 +55,11 @@ enum LimitedRulesFlag {
 }
 
 impl MigrateFlags {
-    pub fn is_given(&self) -> bool {
+    pub(super) fn is_given(&self) -> bool {
         self.limited_rules.is_some() || self.without_kube_public
     }
 
-    pub fn options(&self) -> MigrateOptions {
+    pub(super) fn options(&self) -> MigrateOptions {
         let limited_rules = self.limited_rules.map(|choice| match choice {
             LimitedRulesFlag::Drop => LimitedRules::Drop,
             LimitedRulesFlag::Widen => LimitedRules::Widen,
@@ -68,7 +68,7 @@ impl MigrateFlags {
     }
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut config = args.config.load()?.as_ref().clone();
     config.settings.acp_version = config.settings.acp_version.max(Some(AcpVersion::ENDS_REFERENCES));
     let settings = &config.settings;
@@ -108,7 +108,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// The error, with the rules that it is about.
-pub fn describe(error: MigrateError) -> anyhow::Error {
+pub(super) fn describe(error: MigrateError) -> anyhow::Error {
     match &error {
         MigrateError::Limited(rules) => anyhow!("{error}\n{}", tables("At", rules).join("\n")),
         _ => error.into(),

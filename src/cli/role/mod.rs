@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 /// Show, compare, trim or migrate RoleTemplates, or list who holds a permission
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     #[command(subcommand)]
     command: RoleCommand,
 }
@@ -27,7 +27,7 @@ enum RoleCommand {
     Migrate(migrate::Args),
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     match args.command {
         RoleCommand::Show(args) => show::run(args),
         RoleCommand::Diff(args) => diff::run(args),

@@ -6,7 +6,11 @@ use crate::rbac::{Permission, Target, intended_verb, parse_target};
 use crate::text::{Quoted, Text};
 
 /// Refuses a question with a typo in it, because the answer "no" would be misleading.
-pub fn permission(verb: &str, resource: &str, resource_name: Option<Text>) -> anyhow::Result<Permission> {
+pub(super) fn permission(
+    verb: &str,
+    resource: &str,
+    resource_name: Option<Text>,
+) -> anyhow::Result<Permission> {
     let meant = intended_verb(verb);
     ensure!(meant.0.is_none_or(|meant| meant == verb), "{} is not a verb{meant}", Quoted(verb));
     let mut target = parse_target(resource)?;

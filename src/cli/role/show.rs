@@ -12,7 +12,7 @@ use crate::text::Text;
 
 /// List what a role grants, which entry each permission comes from, and whom the role is bound to
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A RoleTemplate's name in the catalog, a file that holds one, or - for standard input
     role: String,
     /// Ask whether the role grants one thing, such as `get secrets` or `update deployments.apps/scale`. The exit
@@ -31,7 +31,7 @@ pub struct Args {
     output: Output,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let wanted = match args.can.as_slice() {
         [verb, resource] => Some(permission(verb, resource, args.resource_name)?),
         _ => None,

@@ -22,7 +22,7 @@ use crate::text::Text;
 ///
 /// If the config file has acpVersion 4.5 or later, the copy is printed as `role migrate` would print it.
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A RoleTemplate's name in the catalog, a file that holds one, or - for standard input
     role: String,
     /// The copy's name
@@ -57,7 +57,7 @@ pub struct Args {
     output: ManifestFormat,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = args.config.load()?;
     let settings = &config.settings;
     let ends_references = settings.acp_version.is_some_and(|version| version >= AcpVersion::ENDS_REFERENCES);

@@ -21,7 +21,7 @@ const SHOWN_NAMES: usize = 5;
 /// It reads UserBindings and ClusterRoleBindings. Kubernetes' own RoleBindings are not read. The exit status is 1
 /// if nobody is found.
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The verb, such as get
     verb: String,
     /// The resource, such as secrets, pods/log, deployments.apps or /healthz
@@ -54,7 +54,7 @@ struct WithNote {
     note: &'static str,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let wanted = permission(&args.verb, &args.resource, args.resource_name)?;
     let place = PlaceFilter { cluster: args.on, project: args.project, namespace: args.namespace };
     let (config, catalog) = (args.config.load()?, args.sources.load()?);

@@ -16,7 +16,7 @@ const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
 /// How `serve` logs. It always logs to standard error.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Logging")]
-pub struct LogArgs {
+pub(super) struct LogArgs {
     /// Format of the log [default: text on a terminal, otherwise json]
     #[arg(long, value_name = "FORMAT")]
     log_format: Option<LogFormat>,
@@ -32,13 +32,13 @@ enum LogFormat {
 }
 
 /// The log that has been installed.
-pub struct Log {
+pub(super) struct Log {
     pub dropped_lines: ErrorCounter,
     writer: WorkerGuard,
 }
 
 impl LogArgs {
-    pub fn install(&self) -> anyhow::Result<Log> {
+    pub(super) fn install(&self) -> anyhow::Result<Log> {
         // The libraries log failures that rolegate reports itself, once and with more context.
         let libraries =
             if self.log_level == LevelFilter::TRACE { LevelFilter::DEBUG } else { LevelFilter::OFF };
@@ -67,7 +67,7 @@ impl LogArgs {
 
 impl Log {
     /// Waits briefly for the queued lines to be written.
-    pub fn flush(self) {
+    pub(super) fn flush(self) {
         // If the queue is full, dropping the writer prints to standard output, which may be blocked as well.
         let (done, waiting) = std::sync::mpsc::channel::<()>();
         if std::thread::Builder::new().spawn(move || drop((self.writer, done))).is_ok() {

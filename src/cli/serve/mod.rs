@@ -24,7 +24,7 @@ const MAX_WORKERS: usize = 4;
 
 /// Run the admission webhook
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Address for /mutate and /validate, over TLS; `:PORT` means every address
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:9443")]
     listen: ListenAddress,
@@ -48,7 +48,7 @@ pub struct Args {
     logging: LogArgs,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let log = args.logging.install()?;
     let workers = std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_WORKERS);
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;

@@ -17,7 +17,7 @@ use super::{ConnectError, is_loopback};
 const EXPIRED_ID_TOKEN: &str = "e30.eyJleHAiOjB9.";
 
 /// Adjusts the credentials in `config`, and takes out its `tokenFile`, which the caller must then apply.
-pub fn prepare(config: &mut Config) -> Result<Option<TokenFile>, ConnectError> {
+pub(super) fn prepare(config: &mut Config) -> Result<Option<TokenFile>, ConnectError> {
     let user = &mut config.auth_info;
     // Like kubectl, never send credentials over the network without TLS.
     if config.cluster_url.scheme_str() != Some("https") && !is_loopback(&config.cluster_url) {
@@ -57,7 +57,7 @@ fn bearer(token: &str) -> Option<HeaderValue> {
 
 /// A `tokenFile`. kube's own reader keeps the newline at the end of the file, and then cannot send the token.
 #[derive(Clone)]
-pub struct TokenFile {
+pub(super) struct TokenFile {
     path: PathBuf,
     last_good: Arc<ArcSwap<HeaderValue>>,
 }
@@ -71,7 +71,7 @@ impl TokenFile {
     }
 
     /// Adds the file's current token to `request`. While the file is unreadable, the last token is used.
-    pub fn authorize(&self, mut request: Request<Body>) -> Request<Body> {
+    pub(super) fn authorize(&self, mut request: Request<Body>) -> Request<Body> {
         if let Ok(header) = read_header(&self.path) {
             self.last_good.store(header.into());
         }

@@ -14,7 +14,7 @@ use super::{ConnectError, proxy};
 
 /// Reads and merges the kubeconfig files. Returns `None` only if none was named and there is no default file,
 /// because a kubeconfig that fails to load must not lead to the pod's own cluster.
-pub fn read(named: Option<&Path>) -> Result<Option<Kubeconfig>, ConnectError> {
+pub(super) fn read(named: Option<&Path>) -> Result<Option<Kubeconfig>, ConnectError> {
     if let Some(path) = named {
         return read_file(path).map(Some);
     }
@@ -56,7 +56,7 @@ fn read_file(path: &Path) -> Result<Kubeconfig, ConnectError> {
 ///
 /// `Config::from_custom_kubeconfig` is not used, because it also chooses the proxy, and fails on values of
 /// `NO_PROXY` that kubectl accepts, such as one that ends in a comma.
-pub fn select(kubeconfig: Kubeconfig, wanted: Option<&str>) -> Result<(Config, String), ConnectError> {
+pub(super) fn select(kubeconfig: Kubeconfig, wanted: Option<&str>) -> Result<(Config, String), ConnectError> {
     let Kubeconfig { contexts, clusters, auth_infos, current_context, .. } = kubeconfig;
     let wanted = wanted.filter(|name| !name.is_empty()).map(String::from);
     let name = wanted.or(current_context).ok_or(ConnectError::NoCurrentContext)?;

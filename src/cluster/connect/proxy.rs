@@ -8,7 +8,7 @@ use super::{ConnectError, is_loopback};
 
 /// Returns the proxy for `server`. The kubeconfig's `proxy-url` always applies. A proxy from the environment
 /// applies unless the server is on this machine or `NO_PROXY` lists it.
-pub fn choose(
+pub(super) fn choose(
     server: &Uri,
     proxy_url: Option<String>,
     environment: impl Fn(&str) -> Option<String>,

@@ -12,7 +12,7 @@ use kube::{Api, Client};
 use strum::VariantArray;
 use tokio::sync::watch;
 
-pub use self::notice::Notice;
+pub(crate) use self::notice::Notice;
 use self::queue::{EventQueue, RENEWAL};
 use super::Store;
 use super::call::{CallError, PATIENCE, within};
@@ -25,11 +25,11 @@ const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(2);
 /// How often the queue is checked while no Event is due.
 const IDLE_PAUSE: Duration = Duration::from_secs(1);
 /// The most Events that a replica keeps. It can renew all of them in time at the limited rate.
-pub const MAX_EVENTS: usize = 5_000;
+pub(crate) const MAX_EVENTS: usize = 5_000;
 const _: () = assert!(PAUSE.as_millis() * (MAX_EVENTS as u128) < RENEWAL.as_millis());
 
 /// Keeps an Event for each of the latest `notices`, and never returns. `count` is told whether each write worked.
-pub async fn publish(
+pub(crate) async fn publish(
     client: &Client,
     store: &Store,
     mut notices: watch::Receiver<Vec<Notice>>,

@@ -11,13 +11,13 @@ use crate::rules::{Action, Rule};
 use crate::text::Text;
 
 /// The source of the Events, and their field manager. All replicas use the same, so they never conflict.
-pub const REPORTER: &str = "rolegate";
+pub(super) const REPORTER: &str = "rolegate";
 /// Kubernetes limits the message of an Event to 1,024 bytes. This leaves room for a count of further findings.
 const MESSAGE_BYTES: usize = 960;
 
 /// The `reason` of an Event, the most important first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
-pub enum EventReason {
+pub(crate) enum EventReason {
     /// The object would be denied if it were created now.
     #[strum(to_string = "RuleViolation")]
     Violation,
@@ -31,7 +31,7 @@ pub enum EventReason {
 
 /// What one rule finds in one stored object.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Notice {
+pub(crate) struct Notice {
     pub(super) kind: Kind,
     pub(super) namespace: Text,
     pub(super) name: Text,
@@ -43,7 +43,7 @@ pub struct Notice {
 
 impl Notice {
     /// Shows the most serious of `findings`, which are all of one rule, and counts the others.
-    pub fn of(kind: Kind, object: &Metadata, findings: &[Finding]) -> Option<Self> {
+    pub(crate) fn of(kind: Kind, object: &Metadata, findings: &[Finding]) -> Option<Self> {
         let denial = findings.iter().find(|finding| finding.action == Action::Deny);
         let shown = denial.or(findings.first())?;
         let mut message = shown.to_string();
@@ -67,7 +67,7 @@ impl Notice {
     }
 
     /// What the same Event says after the fault is gone. Otherwise it would show the fault for another hour.
-    pub fn resolved(self) -> Self {
+    pub(crate) fn resolved(self) -> Self {
         let message = format!("[{}] this rule no longer finds a fault in the object", self.rule);
         Self { reason: EventReason::Satisfied, message, ..self }
     }

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use super::Notice;
 
 /// The API server deletes an Event an hour after its last update, unless its `--event-ttl` is changed.
-pub const RENEWAL: Duration = Duration::from_secs(20 * 60);
+pub(super) const RENEWAL: Duration = Duration::from_secs(20 * 60);
 const FIRST_RETRY: Duration = Duration::from_secs(5);
 
 /// The Events that should exist, by name.
 #[derive(Default)]
-pub struct EventQueue(BTreeMap<String, QueuedEvent>);
+pub(super) struct EventQueue(BTreeMap<String, QueuedEvent>);
 
 struct QueuedEvent {
     notice: Notice,
@@ -22,7 +22,7 @@ struct QueuedEvent {
 
 impl EventQueue {
     /// Takes over the result of an audit. What is new or has changed is due at once.
-    pub fn update(&mut self, notices: Vec<Notice>, now: Instant) {
+    pub(super) fn update(&mut self, notices: Vec<Notice>, now: Instant) {
         let mut before = std::mem::take(&mut self.0);
         for notice in notices {
             let name = notice.event_name();
@@ -39,13 +39,13 @@ impl EventQueue {
     }
 
     /// The Event that has been due for the longest time. Among equals, a denial comes before a warning.
-    pub fn next(&self, now: Instant) -> Option<Notice> {
+    pub(super) fn next(&self, now: Instant) -> Option<Notice> {
         let due = self.0.values().filter(|entry| entry.due.is_some_and(|due| due <= now));
         due.min_by_key(|entry| (entry.due, entry.notice.reason)).map(|entry| entry.notice.clone())
     }
 
     /// Records an attempt to write `notice`.
-    pub fn record(&mut self, notice: &Notice, was_written: bool, now: Instant) {
+    pub(super) fn record(&mut self, notice: &Notice, was_written: bool, now: Instant) {
         let Some(entry) = self.0.get_mut(&notice.event_name()) else { return };
         if was_written {
             (entry.due, entry.retry_after) = ((!notice.is_resolved()).then(|| now + RENEWAL), FIRST_RETRY);

@@ -20,7 +20,7 @@ const REDIRECTS: [&str; 2] = ["configurations", "crds"];
 
 /// A summary of the objects of known kinds in a file, or in all that a kustomization includes.
 #[derive(Default)]
-pub struct Included {
+pub(super) struct Included {
     pub has_known_kind: bool,
     pub has_cluster_role: bool,
     /// The namespaces that kustomize may replace: those of objects, and those of bound service accounts.
@@ -69,14 +69,14 @@ fn account_namespaces(binding: &Manifest) -> Vec<Option<Text>> {
 
 /// Remembers what each real path holds, because many overlays include the same base.
 #[derive(Default)]
-pub struct Inclusions(HashMap<PathBuf, Arc<Included>>);
+pub(super) struct Inclusions(HashMap<PathBuf, Arc<Included>>);
 
 impl Inclusions {
-    pub fn of(&mut self, kustomization: &Kustomization) -> Included {
+    pub(super) fn of(&mut self, kustomization: &Kustomization) -> Included {
         self.of_nested(kustomization, 0)
     }
 
-    pub fn at(&mut self, path: PathBuf) -> Arc<Included> {
+    pub(super) fn at(&mut self, path: PathBuf) -> Arc<Included> {
         self.at_depth(path, 0)
     }
 
@@ -117,7 +117,7 @@ impl Inclusions {
 
 /// Compares two versions of a kustomization file. Returns an error if one includes a path that both sides have
 /// and the other does not. Comparing the files at that path would miss that their objects come or go.
-pub fn changed_inclusion(old: &Path, new: &Path) -> Option<FileError> {
+pub(crate) fn changed_inclusion(old: &Path, new: &Path) -> Option<FileError> {
     let (old, new) = (Kustomization::read(old)?, Kustomization::read(new)?);
     let mut inclusions = Inclusions::default();
     let name = |entry: &Node| Quoted(entry.as_str().unwrap_or_default()).to_string();

@@ -39,12 +39,12 @@ const HARMLESS: [&str; 15] = [
 const FOLDERS_UP: usize = 3;
 
 /// The error for a file that the kustomization in `folder` uses as a patch, if it patches a known kind.
-pub fn patch_error(source: &Source, folder: &Path) -> Option<FileError> {
+pub(crate) fn patch_error(source: &Source, folder: &Path) -> Option<FileError> {
     let (span, _) = mention::find(source.text())?;
     Some(FileError::at(source, SpanError::new(span, patch_message(&shell_word(folder)))))
 }
 
-pub fn patch_message(folder: &str) -> String {
+pub(super) fn patch_message(folder: &str) -> String {
     format!(
         "this is a kustomize patch and not a whole object; {}",
         pipe(&format!("kustomize build {folder}"))
@@ -53,7 +53,7 @@ pub fn patch_message(folder: &str) -> String {
 
 /// What the kustomizations among some files do.
 #[derive(Default)]
-pub struct Kustomizations {
+pub(crate) struct Kustomizations {
     /// The real path of each patch file, and the folder of a kustomization that uses it.
     patch_files: HashMap<PathBuf, PathBuf>,
     inclusions: Inclusions,
@@ -64,7 +64,7 @@ pub struct Kustomizations {
 
 impl Kustomizations {
     /// Reads the kustomizations among `files`, which were found at `paths`.
-    pub fn load<'a>(
+    pub(crate) fn load<'a>(
         paths: &[PathBuf],
         files: impl Iterator<Item = &'a Listed>,
         namespace: Option<Text>,
@@ -92,14 +92,14 @@ impl Kustomizations {
     }
 
     /// The folder of a kustomization that uses `file` as a patch.
-    pub fn that_patches_with(&self, file: &Path) -> Option<&Path> {
+    pub(crate) fn that_patches_with(&self, file: &Path) -> Option<&Path> {
         if self.patch_files.is_empty() {
             return None;
         }
         self.patch_files.get(&file.canonicalize().ok()?).map(PathBuf::as_path)
     }
 
-    pub fn into_errors(self) -> Vec<FileError> {
+    pub(crate) fn into_errors(self) -> Vec<FileError> {
         self.errors
     }
 

@@ -11,12 +11,12 @@ const ROLE_REF_BYTES: usize = 200;
 const QUOTES_AND_SPACES: [char; 3] = ['"', '\'', ' '];
 
 /// The kind that has this name. A ClusterRoleBinding is never judged, but it counts because `diff` reads it.
-pub fn known_kind(name: &str) -> Option<Kind> {
+pub(super) fn known_kind(name: &str) -> Option<Kind> {
     name.parse().ok()
 }
 
 /// The first place where `text` gives an object one of the known kinds, and that kind.
-pub fn find(text: &str) -> Option<(Range<usize>, Kind)> {
+pub(super) fn find(text: &str) -> Option<(Range<usize>, Kind)> {
     // Another product's kind of the same name comes with its own API group.
     let mut versions = values_of("apiVersion", text).peekable();
     let is_group_unknown = versions.peek().is_none() || versions.any(|(_, value)| value.is_empty());

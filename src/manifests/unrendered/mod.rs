@@ -7,22 +7,22 @@ mod inclusions;
 mod kustomization;
 mod kustomize;
 mod mention;
-pub mod template;
+pub(super) mod template;
 mod variable;
 mod wrapped;
 
 use std::path::Path;
 
-pub use self::inclusions::changed_inclusion;
-pub use self::kustomization::is_kustomization;
-pub use self::kustomize::{Kustomizations, patch_error};
+pub(crate) use self::inclusions::changed_inclusion;
+pub(super) use self::kustomization::is_kustomization;
+pub(super) use self::kustomize::{Kustomizations, patch_error};
 use super::file_error::{EXCLUDE_ADVICE, SpanError};
 use super::source::Source;
 use super::tree::Node;
 use crate::model::Kind;
 
 /// Checks an object of a kind that rolegate knows. `json` is the same object as text.
-pub fn check_own(object: &Node, kind: Kind, json: &str, source: &Source) -> Result<(), SpanError> {
+pub(super) fn check_own(object: &Node, kind: Kind, json: &str, source: &Source) -> Result<(), SpanError> {
     check_encryption(object, source)?;
     if let Some(directive) = object.entry("$patch") {
         return Err(SpanError::new(directive.key_span.clone(), kustomize::patch_message("FOLDER")));
@@ -31,7 +31,7 @@ pub fn check_own(object: &Node, kind: Kind, json: &str, source: &Source) -> Resu
 }
 
 /// Checks any other document, which may hide one of rolegate's kinds.
-pub fn check_other(document: &Node, source: &Source) -> Result<(), SpanError> {
+pub(super) fn check_other(document: &Node, source: &Source) -> Result<(), SpanError> {
     // By default SOPS encrypts every value, and so also the kind.
     let is_kind_encrypted = document.text("kind").is_some_and(|kind| kind.starts_with("ENC["));
     if is_kind_encrypted && document.get("data").or(document.get("stringData")).is_none() {

@@ -11,7 +11,7 @@ use crate::manifests::split::Part;
 use crate::manifests::walk::is_manifest;
 
 /// The folder of the Helm chart that has `file` among its templates.
-pub fn chart_of(file: &Path) -> Option<&Path> {
+pub(crate) fn chart_of(file: &Path) -> Option<&Path> {
     if !file.to_string_lossy().contains("templates") {
         return None;
     }
@@ -20,12 +20,12 @@ pub fn chart_of(file: &Path) -> Option<&Path> {
 }
 
 /// Returns true for a file such as `_helpers.tpl`. It can define whole objects for other templates to include.
-pub fn is_chart_helper(file: &Path) -> bool {
+pub(crate) fn is_chart_helper(file: &Path) -> bool {
     file.extension().is_some_and(|ending| ending == "tpl") && chart_of(file).is_some()
 }
 
 /// The first line of `text` that has a template's marker and is not a comment.
-pub fn marker_in(text: &str) -> Option<&str> {
+pub(crate) fn marker_in(text: &str) -> Option<&str> {
     text.lines()
         .find(|line| (line.contains("{{") || line.contains("{%")) && !line.trim_start().starts_with('#'))
 }
@@ -33,7 +33,7 @@ pub fn marker_in(text: &str) -> Option<&str> {
 /// Returns true if the document at `part`, which could not be read, is a template.
 ///
 /// What comes through a pipe has been rendered already, so there the error stands.
-pub fn is_cause_of_error(source: &Source, part: &Part) -> bool {
+pub(crate) fn is_cause_of_error(source: &Source, part: &Part) -> bool {
     let parses = || {
         let budget = AliasBudget::for_file(source.text().len());
         parse::document(source.text(), part, &budget).is_ok()
@@ -44,7 +44,7 @@ pub fn is_cause_of_error(source: &Source, part: &Part) -> bool {
 }
 
 /// The error for a template, if it names a kind that rolegate knows.
-pub fn error(source: &Source, chart: Option<&Path>) -> Option<FileError> {
+pub(crate) fn error(source: &Source, chart: Option<&Path>) -> Option<FileError> {
     let (span, kind) = mention::find(source.text())?;
     let message = match chart {
         Some(chart) => {

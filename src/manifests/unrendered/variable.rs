@@ -10,7 +10,7 @@ use crate::text::Quoted;
 const FLUX_SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 
 /// Returns an error if a value that rules read is still a placeholder.
-pub fn check(object: &Node, kind: Kind, json: &str) -> Result<(), SpanError> {
+pub(super) fn check(object: &Node, kind: Kind, json: &str) -> Result<(), SpanError> {
     let metadata = |key| object.get("metadata")?.get(key);
     let turns_flux_off = |key| metadata(key).and_then(|map| map.text(FLUX_SUBSTITUTE)) == Some("disabled");
     // An object with a uid was exported from a cluster, so its text is final.

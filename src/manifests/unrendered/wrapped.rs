@@ -12,7 +12,7 @@ use crate::model::Kind;
 const CONTENT: [&str; 5] = ["metadata", "spec", "rules", "aggregationRule", "data"];
 
 /// Returns an error if `outer` holds or patches an object of a kind that rolegate knows.
-pub fn check(outer: &Node) -> Result<(), SpanError> {
+pub(super) fn check(outer: &Node) -> Result<(), SpanError> {
     // The descriptions in a schema can quote examples.
     if outer.text("kind") == Some("CustomResourceDefinition") {
         return Ok(());

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 pub(super) struct Cached<T>(OnceLock<T>);
 
 impl<T> Cached<T> {
-    pub fn get(&self, compile: impl FnOnce() -> T) -> &T {
+    pub(super) fn get(&self, compile: impl FnOnce() -> T) -> &T {
         self.0.get_or_init(compile)
     }
 }

@@ -21,7 +21,7 @@ impl FilterRun<'_> {
     /// Tests every filter, also after one that hides, so that one run shows everything there is to fix.
     ///
     /// With `has_every_attribute`, resources have the attributes that the guide gives them.
-    pub fn results(
+    pub(super) fn results(
         &self,
         entry: &TypeAccess,
         has_every_attribute: bool,

@@ -23,7 +23,7 @@ pub(super) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub fn new(
+    pub(super) fn new(
         selections: Vec<&'a Selection<'a>>,
         watched: &'a Watched<'a>,
         query: &'a AccessQuery,
@@ -36,7 +36,7 @@ impl<'a> View<'a> {
         Deciders::among(self.selections.iter().copied(), topic)
     }
 
-    pub fn cluster(&self) -> Explanation {
+    pub(super) fn cluster(&self) -> Explanation {
         let claims = self.deciders(Topic::Cluster).cluster;
         let [allow, deny] =
             [false, true].map(|denies| claims.iter().copied().find(|it| it.denies() == denies));
@@ -53,14 +53,14 @@ impl<'a> View<'a> {
     }
 
     /// The answer for the type of the query, or else for every type.
-    pub fn types(&self) -> Result<Vec<TypeAnswer>, AccessError> {
+    pub(super) fn types(&self) -> Result<Vec<TypeAnswer>, AccessError> {
         match &self.query.type_name {
             Some(name) => Ok(vec![self.one_type(name)?]),
             None => self.watched.type_names().map(|name| self.one_type(name)).collect(),
         }
     }
 
-    pub fn one_type(&self, name: &str) -> Result<TypeAnswer, AccessError> {
+    pub(super) fn one_type(&self, name: &str) -> Result<TypeAnswer, AccessError> {
         let unfiltered = |explanation| Ok(TypeAnswer::unfiltered(name, explanation));
         let topic = Topic::of_type(name);
         let deciders = self.deciders(topic);

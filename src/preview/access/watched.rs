@@ -26,7 +26,7 @@ pub(super) struct Watched<'a> {
 }
 
 impl<'a> Watched<'a> {
-    pub fn read(query: &'a AccessQuery, catalog: &'a Catalog) -> Result<Self, AccessError> {
+    pub(super) fn read(query: &'a AccessQuery, catalog: &'a Catalog) -> Result<Self, AccessError> {
         let mut policies = catalog.policies().map(Table::sorted).unwrap_or_default();
         let namespaces =
             BTreeSet::from_iter(policies.iter().map(|policy| policy.metadata.namespace.as_str()));
@@ -62,12 +62,12 @@ impl<'a> Watched<'a> {
     }
 
     /// The built-in types, and then those that MetricSources define.
-    pub fn type_names(&self) -> impl Iterator<Item = &'a str> {
+    pub(super) fn type_names(&self) -> impl Iterator<Item = &'a str> {
         BuiltInType::VARIANTS.iter().chain(self.sources.keys()).copied()
     }
 
     /// Suggests a type if the one asked about does not exist.
-    pub fn hint_on_type(&self, query: &AccessQuery) -> Option<String> {
+    pub(super) fn hint_on_type(&self, query: &AccessQuery) -> Option<String> {
         let name =
             query.type_name.as_deref().filter(|name| !self.type_names().any(|known| known == *name))?;
         let known = Dictionary::from_iter(self.type_names());
@@ -78,7 +78,7 @@ impl<'a> Watched<'a> {
 
     /// Suggests a name for the user and for each group that no policy names, if there is a similar one.
     /// Also says if the answer rests on a group that has no members in ClusterPulse.
-    pub fn hints_on_subjects(&self, user: &User) -> Vec<String> {
+    pub(super) fn hints_on_subjects(&self, user: &User) -> Vec<String> {
         let named = HashSet::from_iter(self.policies.iter().flat_map(|policy| policy.spec.principals()));
         let names_of = |wants_groups| {
             Dictionary::from_iter(named.iter().filter_map(|principal| match principal {

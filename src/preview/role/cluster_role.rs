@@ -10,7 +10,7 @@ use crate::rbac::{Defects, Entry, Place};
 pub(in crate::preview) struct AsTemplate(RoleTemplate);
 
 impl AsTemplate {
-    pub fn new(role: &ClusterRole) -> Result<Self, Unanswerable> {
+    pub(crate) fn new(role: &ClusterRole) -> Result<Self, Unanswerable> {
         require_well_formed(Kind::ClusterRole, role)?;
         let custom = |rule: &_| CustomRule { rule: Clone::clone(rule), ..CustomRule::default() };
         let selectors = Some(role.spec.selectors()).filter(|selectors| !selectors.is_empty());
@@ -28,7 +28,7 @@ impl AsTemplate {
     }
 
     /// A ClusterRole has no level and no scopes, so all its rules apply in the same place.
-    pub fn resolve<'a>(&'a self, catalog: &'a Catalog) -> Result<Resolved<'a>, Unanswerable> {
+    pub(crate) fn resolve<'a>(&'a self, catalog: &'a Catalog) -> Result<Resolved<'a>, Unanswerable> {
         let mut resolved = Resolved::as_far_as_known(&self.0, "", catalog)?;
         let is_aggregating = !self.0.spec.aggregation_rules.is_empty();
         for grant in &mut resolved.resolution.grants {
@@ -42,7 +42,7 @@ impl AsTemplate {
     }
 
     /// Replaces the field path at the start of `text` by the one that the ClusterRole has.
-    pub fn restore_path(text: &mut String) {
+    pub(crate) fn restore_path(text: &mut String) {
         *text = text.replacen("spec.customRules", "rules", 1).replacen(
             "spec.aggregationRules[0]",
             "aggregationRule",
@@ -51,7 +51,7 @@ impl AsTemplate {
     }
 
     /// Does the same for every row.
-    pub fn restore_paths(sections: &mut [Section]) {
+    pub(crate) fn restore_paths(sections: &mut [Section]) {
         let rows = sections.iter_mut().flat_map(|section| &mut section.permissions);
         rows.for_each(|row| Self::restore_path(&mut row.entry));
     }

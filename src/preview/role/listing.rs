@@ -64,12 +64,12 @@ pub(super) struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub fn new(level: &'a str, budget: &'a Budget) -> Self {
+    pub(super) fn new(level: &'a str, budget: &'a Budget) -> Self {
         Self { level, budget, scopes: BTreeMap::new() }
     }
 
     /// Adds each permission of `grant`.
-    pub fn add_each(&mut self, grant: &Grant) -> Result<(), Unanswerable> {
+    pub(super) fn add_each(&mut self, grant: &Grant) -> Result<(), Unanswerable> {
         let (nothing, mut all) = (Cover::default(), Vec::new());
         let _ = nothing.uncovered(grant.permissions, &nothing.select(|_| true), self.budget, |permission| {
             all.push(permission);
@@ -83,7 +83,7 @@ impl<'a> Listing<'a> {
     }
 
     /// Adds some permissions of `grant`.
-    pub fn add(
+    pub(super) fn add(
         &mut self,
         grant: &Grant,
         permissions: impl Iterator<Item = Permission>,
@@ -111,7 +111,7 @@ impl<'a> Listing<'a> {
         Ok(())
     }
 
-    pub fn into_sections(self) -> Vec<Section> {
+    pub(super) fn into_sections(self) -> Vec<Section> {
         let section = |(scope, mut permissions): (ScopeFields, Vec<PermissionRow>)| {
             permissions.sort_by(|left, right| left.target.cmp(&right.target));
             Section { scope, permissions }

@@ -128,7 +128,7 @@ pub(super) struct WrittenAggregation {
 
 impl WrittenAggregation {
     /// Copies `rule`, and passes each label key of its selectors through `rename`.
-    pub fn copy(rule: &model::AggregationRule, rename: impl Fn(&Text) -> Text) -> Self {
+    pub(super) fn copy(rule: &model::AggregationRule, rename: impl Fn(&Text) -> Text) -> Self {
         let expression = |written: &model::Expression| WrittenExpression {
             key: rename(&written.key),
             operator: written.operator.as_str().into(),

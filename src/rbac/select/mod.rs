@@ -8,7 +8,7 @@ use std::fmt::{self, Display, Formatter};
 use foldhash::HashSet;
 
 pub(super) use self::requirements::Requirements;
-pub use self::syntax::{is_valid_selector, selector_errors, selector_query};
+pub(crate) use self::syntax::{is_valid_selector, selector_errors, selector_query};
 use crate::budget::{Budget, weight};
 use crate::catalog::{Catalog, Table};
 use crate::model::{ClusterRole, ClusterRoleBody, LabelSelector, Metadata, Operator, RoleTemplate};
@@ -139,7 +139,7 @@ fn rarest<'a>(
 /// What [`select`] finds, and every ClusterRole that those aggregate in turn.
 ///
 /// Kubernetes copies aggregated rules up by itself, but not at once, and never in files.
-pub fn select_through_aggregation<'a>(
+pub(crate) fn select_through_aggregation<'a>(
     selector: &'a LabelSelector,
     roles: &'a Table<ClusterRoleBody>,
     budget: &Budget,
@@ -157,7 +157,7 @@ pub fn select_through_aggregation<'a>(
 }
 
 /// The RoleTemplates that select the ClusterRole with this metadata, directly or through aggregating ClusterRoles.
-pub fn selecting_roles<'a>(
+pub(crate) fn selecting_roles<'a>(
     role: &'a Metadata,
     catalog: &'a Catalog,
     budget: &Budget,

@@ -8,7 +8,7 @@ use crate::model::{LabelSelector, Operator};
 
 /// What a selector requires of each label that it mentions.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Requirements<'a>(BTreeMap<&'a str, Requirement<'a>>);
+pub(crate) struct Requirements<'a>(BTreeMap<&'a str, Requirement<'a>>);
 
 /// What one label may be. The default allows anything.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -21,7 +21,7 @@ struct Requirement<'a> {
 }
 
 impl<'a> Requirements<'a> {
-    pub fn of(selector: &'a LabelSelector) -> Self {
+    pub(crate) fn of(selector: &'a LabelSelector) -> Self {
         let mut labels = BTreeMap::<_, Requirement<'a>>::new();
         for term in terms(selector) {
             let (label, values) =
@@ -47,13 +47,13 @@ impl<'a> Requirements<'a> {
     }
 
     /// Returns true if every object that meets these requirements also meets `other`.
-    pub fn imply(&self, other: &Self) -> bool {
+    pub(crate) fn imply(&self, other: &Self) -> bool {
         let anything = Requirement::default();
         other.0.iter().all(|(key, wanted)| self.0.get(key).unwrap_or(&anything).implies(wanted))
     }
 
     /// The steps that it takes to ask whether other requirements imply these.
-    pub fn weight(&self) -> usize {
+    pub(crate) fn weight(&self) -> usize {
         const LOOKUP_COST: usize = 5;
         let texts =
             self.0.iter().flat_map(|(key, it)| it.only.iter().flatten().chain(&it.except).chain([key]));

@@ -7,7 +7,7 @@ use crate::model::{LabelSelector, Operator, Path, labels};
 
 /// Why Kubernetes would refuse a part of a selector. The message follows the text of that part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub enum SelectorError {
+pub(crate) enum SelectorError {
     #[strum(
         to_string = "is not a label key; use an optional DNS prefix and \"/\", then up to 63 letters, digits, \"-\", \"_\" and \".\""
     )]
@@ -25,7 +25,7 @@ pub enum SelectorError {
 }
 
 /// Calls `found` with each part of the selector at `path` that Kubernetes would refuse, and with its text.
-pub fn selector_errors(
+pub(crate) fn selector_errors(
     path: Path<'_>,
     selector: &LabelSelector,
     mut found: impl FnMut(Path<'_>, &str, SelectorError),
@@ -60,14 +60,14 @@ pub fn selector_errors(
 }
 
 /// Returns true if Kubernetes accepts `selector`.
-pub fn is_valid_selector(selector: &LabelSelector) -> bool {
+pub(crate) fn is_valid_selector(selector: &LabelSelector) -> bool {
     let mut is_valid = true;
     selector_errors(Path::OBJECT, selector, |_, _, _| is_valid = false);
     is_valid
 }
 
 /// A valid selector, written as the `labelSelector` parameter of a list request.
-pub fn selector_query(selector: &LabelSelector) -> String {
+pub(crate) fn selector_query(selector: &LabelSelector) -> String {
     let mut written = terms(selector).map(|term| match term.operator {
         Operator::In => format!("{} in ({})", term.key, term.values.join(",")),
         Operator::NotIn => format!("{} notin ({})", term.key, term.values.join(",")),

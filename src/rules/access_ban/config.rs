@@ -27,7 +27,7 @@ pub(crate) struct AccessBan {
 }
 
 impl AccessBan {
-    pub fn banned(&self) -> Banned<'_> {
+    pub(crate) fn banned(&self) -> Banned<'_> {
         Banned { subjects: &self.subjects, clusters: &self.clusters, types: &self.types }
     }
 }

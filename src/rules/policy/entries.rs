@@ -25,7 +25,7 @@ static NUMBERS: LazyLock<Language> = LazyLock::new(|| {
 static BOOLEANS: LazyLock<Language> = LazyLock::new(|| Language::literals(["true", "false"]));
 
 /// The two lists of one filter.
-pub struct Lists<'a> {
+pub(super) struct Lists<'a> {
     pub path: Path<'a>,
     pub type_name: &'a str,
     pub attribute: Attribute<'a>,
@@ -44,7 +44,7 @@ struct ListEntry<'a> {
 }
 
 impl Lists<'_> {
-    pub fn check(&self, check: &mut Check<'_>) {
+    pub(super) fn check(&self, check: &mut Check<'_>) {
         let mut denied_wildcards = Vec::new();
         for (side, texts) in [(Side::Allowed, &self.lists.allowed), (Side::Denied, &self.lists.denied)] {
             for (index, text) in texts.iter().enumerate() {

@@ -8,7 +8,7 @@ use crate::text::Quoted;
 use crate::visibility::{Attribute, Condition, ResourceType, Test, Treatment};
 
 /// `types` has several items if several MetricSources define the type. ClusterPulse may use any of them.
-pub fn check(
+pub(super) fn check(
     path: Path<'_>,
     entry: &TypeAccess,
     types: &[ResourceType<'_>],

@@ -10,15 +10,15 @@ use crate::visibility::EVERYONE;
 
 /// The most users, groups and service accounts in one policy. Every stored policy is kept in memory.
 const MAX_SUBJECTS: usize = 10_000;
-pub const SUBJECTS: Path<'static> = IDENTITY.field("subjects");
-pub const IDENTITY: Path<'static> = Path::SPEC.field("identity");
+pub(super) const SUBJECTS: Path<'static> = IDENTITY.field("subjects");
+pub(super) const IDENTITY: Path<'static> = Path::SPEC.field("identity");
 /// What ClusterPulse's CRD accepts.
 const PRIORITIES: RangeInclusive<i64> = 1..=10_000;
 
 const BROAD_GROUPS: [&str; 3] = [EVERYONE, "system:unauthenticated", "system:serviceaccounts"];
 const VALIDITY: Path<'static> = Path::SPEC.field("lifecycle").field("validity");
 
-pub fn check(policy: &PolicySpec, check: &mut Check<'_>) {
+pub(super) fn check(policy: &PolicySpec, check: &mut Check<'_>) {
     let priority = policy.identity.priority;
     if !PRIORITIES.contains(&priority) {
         let message =

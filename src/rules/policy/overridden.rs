@@ -7,7 +7,7 @@ use crate::rules::{Check, Rule};
 use crate::text::Quoted;
 use crate::visibility::{Claim, Region, Regions, Topic};
 
-pub fn check(context: &Context<'_>, check: &mut Check<'_>) {
+pub(super) fn check(context: &Context<'_>, check: &mut Check<'_>) {
     let spec = &context.policy.spec;
     if !spec.is(Effect::Allow) || spec.rules().len() < 2 || !check.runs(Rule::IneffectiveFilter) {
         return;

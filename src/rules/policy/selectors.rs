@@ -12,7 +12,7 @@ use crate::text::Quoted;
 const PARSE_COST: usize = 50;
 const PARSE_COST_PER_BYTE: usize = 10;
 
-pub fn check(context: &Context<'_>, check: &mut Check<'_>) {
+pub(super) fn check(context: &Context<'_>, check: &mut Check<'_>) {
     let spec = &context.policy.spec;
     let selects_every_cluster = LazyCell::new(|| {
         let selected = spec.rules().iter().map(|rule| rule.selector.clusters());

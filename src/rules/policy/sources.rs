@@ -16,14 +16,14 @@ use crate::visibility::AggregationMatch;
 const SOURCE_COST: usize = 10;
 
 /// The MetricSources of one policy's namespace.
-pub struct MetricSources<'a> {
+pub(super) struct MetricSources<'a> {
     table: Option<&'a Table<SourceSpec>>,
     namespace: &'a str,
     type_names: OnceCell<Dictionary>,
 }
 
 impl<'a> MetricSources<'a> {
-    pub fn of(policy: &'a Policy, catalog: &'a Catalog) -> Self {
+    pub(super) fn of(policy: &'a Policy, catalog: &'a Catalog) -> Self {
         Self {
             table: catalog.metric_sources(),
             namespace: &policy.metadata.namespace,
@@ -31,12 +31,12 @@ impl<'a> MetricSources<'a> {
         }
     }
 
-    pub fn lookup(&self) -> Lookup {
+    pub(super) fn lookup(&self) -> Lookup {
         Lookup::in_namespace(Kind::MetricSource, self.namespace)
     }
 
     /// The sources that define `type_name`. There should be just one.
-    pub fn defining(&self, type_name: &str) -> impl Iterator<Item = &'a SourceSpec> + use<'a> {
+    pub(super) fn defining(&self, type_name: &str) -> impl Iterator<Item = &'a SourceSpec> + use<'a> {
         let sources = self.table.map(|table| table.defining(self.namespace, type_name));
         sources.into_iter().flatten().map(|source| &source.spec)
     }
@@ -53,7 +53,7 @@ impl<'a> MetricSources<'a> {
 }
 
 /// Checks `entry` against each source of its type, because ClusterPulse may use any of them. Returns the sources.
-pub fn check<'a>(
+pub(super) fn check<'a>(
     path: Path<'_>,
     entry: &TypeAccess,
     context: &Context<'a>,

@@ -8,7 +8,7 @@ use crate::rules::{Check, Rule};
 use crate::text::Quoted;
 use crate::visibility::ResourceType;
 
-pub fn check(context: &Context<'_>, check: &mut Check<'_>) {
+pub(super) fn check(context: &Context<'_>, check: &mut Check<'_>) {
     for (index, rule) in context.policy.spec.rules().iter().enumerate() {
         check_resources(RULES.item(index).field("resources"), &rule.resources, context, check);
     }

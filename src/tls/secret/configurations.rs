@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::rotation::WebhookEntry;
 
-pub fn apis(client: &kube::Client) -> [Api<DynamicObject>; 2] {
+pub(super) fn apis(client: &kube::Client) -> [Api<DynamicObject>; 2] {
     [
         ApiResource::erase::<MutatingWebhookConfiguration>(&()),
         ApiResource::erase::<ValidatingWebhookConfiguration>(&()),
@@ -19,7 +19,7 @@ pub fn apis(client: &kube::Client) -> [Api<DynamicObject>; 2] {
 }
 
 /// A configuration of either kind, as it was read.
-pub struct Configuration<'a> {
+pub(super) struct Configuration<'a> {
     api: &'a Api<DynamicObject>,
     name: &'a str,
     resource_version: Option<String>,
@@ -34,14 +34,14 @@ struct StoredEntry {
 }
 
 impl<'a> Configuration<'a> {
-    pub async fn read(api: &'a Api<DynamicObject>, name: &'a str) -> kube::Result<Option<Self>> {
+    pub(super) async fn read(api: &'a Api<DynamicObject>, name: &'a str) -> kube::Result<Option<Self>> {
         let Some(object) = api.get_opt(name).await? else { return Ok(None) };
         let entries = object.data.get("webhooks").map(Vec::deserialize).transpose();
         let entries = entries.map_err(kube::Error::SerdeError)?.unwrap_or_default();
         Ok(Some(Self { api, name, resource_version: object.metadata.resource_version, entries }))
     }
 
-    pub fn webhooks(&self) -> impl Iterator<Item = WebhookEntry> {
+    pub(super) fn webhooks(&self) -> impl Iterator<Item = WebhookEntry> {
         self.entries.iter().filter_map(|entry| {
             let client = &entry.client_config;
             Some(WebhookEntry {
@@ -52,7 +52,7 @@ impl<'a> Configuration<'a> {
     }
 
     /// Sets every `caBundle`. Fails with a conflict if the configuration changed since it was read.
-    pub async fn publish(&self, bundle: &str) -> kube::Result<()> {
+    pub(super) async fn publish(&self, bundle: &str) -> kube::Result<()> {
         if self.webhooks().all(|hook| hook.ca_bundle == bundle.as_bytes()) {
             return Ok(());
         }

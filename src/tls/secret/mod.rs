@@ -19,5 +19,5 @@ mod stored;
 #[cfg(test)]
 mod tests;
 
-pub use reconciler::{SecretLocation, reconcile};
-pub use schedule::Schedule;
+pub(crate) use reconciler::{SecretLocation, reconcile};
+pub(crate) use schedule::Schedule;

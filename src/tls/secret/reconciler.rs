@@ -32,7 +32,7 @@ const EVENTS_A_PASS: usize = 64;
 
 /// The objects that the replicas share.
 #[derive(Clone, Debug)]
-pub struct SecretLocation {
+pub(crate) struct SecretLocation {
     /// The Secret's namespace.
     pub namespace: String,
     /// The Secret's name.
@@ -56,7 +56,7 @@ enum PassError {
 }
 
 /// Keeps the Secret and both `caBundle`s current, and serves the leaf once the API server would accept it.
-pub async fn reconcile(
+pub(crate) async fn reconcile(
     identity: Identity,
     client: kube::Client,
     location: SecretLocation,

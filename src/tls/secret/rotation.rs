@@ -14,7 +14,7 @@ use crate::tls::verify::{Rejection, check_chain, check_names, is_valid_authority
 
 /// One webhook of one configuration.
 #[derive(Clone)]
-pub struct WebhookEntry {
+pub(super) struct WebhookEntry {
     /// The name that the API server expects in the leaf.
     pub host: String,
     pub ca_bundle: Vec<u8>,
@@ -22,7 +22,7 @@ pub struct WebhookEntry {
 
 /// The current time on both clocks.
 #[derive(Clone, Copy)]
-pub struct Now {
+pub(super) struct Now {
     /// The API server's clock, for the dates in certificates.
     pub wall: Timestamp,
     /// This replica's clock, for waits.
@@ -30,7 +30,7 @@ pub struct Now {
 }
 
 /// One write.
-pub enum RotationStep {
+pub(super) enum RotationStep {
     /// Replace the contents of the Secret.
     Store(SecretChange, Reason, Box<Stored>),
     /// Set every `caBundle` to this text.
@@ -39,7 +39,7 @@ pub enum RotationStep {
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
-pub enum SecretChange {
+pub(super) enum SecretChange {
     AddAuthority,
     IssueLeaf,
     DropOlderAuthorities,
@@ -47,7 +47,7 @@ pub enum SecretChange {
 
 /// Why the Secret is changed, for the log.
 #[derive(Debug, thiserror::Error)]
-pub enum Reason {
+pub(super) enum Reason {
     #[error("the Secret has none, or it is damaged or stored with the wrong key")]
     Missing,
     #[error("less than a third of its validity is left")]
@@ -60,14 +60,14 @@ pub enum Reason {
     OverlapPassed,
 }
 
-pub struct Plan<'a> {
+pub(super) struct Plan<'a> {
     /// The leaf to serve from now on. If there is none, the replica keeps the one that it has.
     pub serve: Option<&'a Credential>,
     pub step: Option<RotationStep>,
 }
 
 /// Everything that a replica remembers between passes.
-pub struct Rotation {
+pub(super) struct Rotation {
     schedule: Schedule,
     /// The CAs that are in every bundle, and when this replica first saw each of them there.
     published_since: HashMap<Certificate, Instant>,
@@ -76,12 +76,12 @@ pub struct Rotation {
 }
 
 impl Rotation {
-    pub fn new(schedule: Schedule) -> Self {
+    pub(super) fn new(schedule: Schedule) -> Self {
         Self { schedule, published_since: HashMap::new(), issuing_since: None }
     }
 
     /// Chooses the next step. `webhooks` are those that exist, so a deleted configuration does not block it.
-    pub fn plan<'a>(
+    pub(super) fn plan<'a>(
         &mut self,
         stored: Option<&'a Stored>,
         webhooks: &[WebhookEntry],
@@ -106,7 +106,7 @@ impl Rotation {
     }
 
     /// Returns how long the replica can wait before the passing of time alone may change the plan.
-    pub fn pause(&self, now: Instant) -> Duration {
+    pub(super) fn pause(&self, now: Instant) -> Duration {
         let trust = self.published_since.values().map(|since| (since, self.schedule.trust_delay));
         let overlap = self.issuing_since.iter().map(|(_, since)| (since, self.schedule.ca_overlap));
         trust

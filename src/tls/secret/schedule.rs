@@ -15,7 +15,7 @@ const LONGEST_CA: Duration = Duration::from_hours(100 * 366 * 24);
 
 /// The periods of a rotation.
 #[derive(Clone, Copy, Debug)]
-pub struct Schedule {
+pub(crate) struct Schedule {
     /// How long a new CA lasts.
     pub ca_validity: Duration,
     /// How long a new leaf lasts.
@@ -28,7 +28,7 @@ pub struct Schedule {
 
 /// Periods under which a certificate could expire before its successor is trusted.
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub enum InvalidSchedule {
+pub(crate) enum InvalidSchedule {
     /// Renewal could come too late.
     #[error("--tls-leaf-validity must be at least 6s, and at least 6 times --tls-trust-delay")]
     LeafTooShort,
@@ -42,7 +42,7 @@ pub enum InvalidSchedule {
 
 impl Schedule {
     /// Returns the schedule if rotations under it are safe.
-    pub fn checked(self) -> Result<Self, InvalidSchedule> {
+    pub(crate) fn checked(self) -> Result<Self, InvalidSchedule> {
         if self.leaf_validity < SHORTEST_LEAF || self.leaf_validity / RENEWAL_DIVISOR / 2 < self.trust_delay {
             Err(InvalidSchedule::LeafTooShort)
         } else if self.ca_validity / RENEWAL_DIVISOR < self.leaf_validity || self.ca_validity > LONGEST_CA {

@@ -15,10 +15,10 @@ use crate::tls::certificate::{Certificate, Credential};
 
 const FORMAT: &str = "1";
 
-pub type Data = BTreeMap<String, ByteString>;
+pub(super) type Data = BTreeMap<String, ByteString>;
 
 #[derive(Clone)]
-pub struct Stored {
+pub(super) struct Stored {
     pub authority: Credential,
     pub older: Vec<Certificate>,
     pub leaf: Option<Credential>,
@@ -26,7 +26,7 @@ pub struct Stored {
 
 /// Why a Secret must not be overwritten.
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub enum Foreign {
+pub(super) enum Foreign {
     #[error("holds data that rolegate did not write; name another in --tls-secret, or delete it")]
     Unmarked,
     #[error("is in a format that this release does not know; upgrade rolegate, or delete it")]
@@ -35,7 +35,7 @@ pub enum Foreign {
 
 impl Stored {
     /// Returns `None` if a new CA is needed: the Secret is empty, or rolegate wrote it and its CA is damaged.
-    pub fn decode(data: &Data) -> Result<Option<Self>, Foreign> {
+    pub(super) fn decode(data: &Data) -> Result<Option<Self>, Foreign> {
         let field = |key: &str| data.get(key).map_or(&[][..], |value| &value.0);
         match field("format") {
             format if format == FORMAT.as_bytes() => {}
@@ -52,7 +52,7 @@ impl Stored {
         Ok(Some(Self { authority, older: bundle.into_iter().skip(1).collect(), leaf }))
     }
 
-    pub fn encode(&self) -> Data {
+    pub(super) fn encode(&self) -> Data {
         let leaf = self.leaf.as_ref();
         [
             ("format", FORMAT.into()),
@@ -67,12 +67,12 @@ impl Stored {
     }
 
     /// Every CA that the API server should trust, newest first.
-    pub fn authorities(&self) -> impl Iterator<Item = &Certificate> {
+    pub(super) fn authorities(&self) -> impl Iterator<Item = &Certificate> {
         std::iter::once(&self.authority.certificate).chain(&self.older)
     }
 
     /// What both `caBundle`s should hold.
-    pub fn bundle(&self) -> String {
+    pub(super) fn bundle(&self) -> String {
         self.authorities().map(Certificate::pem).collect()
     }
 }

@@ -36,7 +36,7 @@ struct Decided<'r, 'a> {
 
 impl<'a> Candidate<'_, 'a> {
     /// Without an `old` side, everything that is visible counts as gained.
-    pub fn confirm<'r>(
+    pub(super) fn confirm<'r>(
         &self,
         old: Option<&'r Parts<'a>>,
         new: &'r Parts<'a>,

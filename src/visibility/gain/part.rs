@@ -39,7 +39,7 @@ pub(super) struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    pub fn new(
+    pub(super) fn new(
         roster: &'a Roster<'a>,
         version: PolicyVersion,
         definition: Definition<'a>,
@@ -55,7 +55,7 @@ impl<'a> Parts<'a> {
     }
 
     /// The parts of the member at this position. It has none if it belongs to the other side.
-    pub fn of(&self, position: Option<usize>) -> Result<&[Part<'a>], Cause> {
+    pub(super) fn of(&self, position: Option<usize>) -> Result<&[Part<'a>], Cause> {
         let found = position.and_then(|it| self.roster.members.get(it).zip(self.by_member.get(it)));
         let Some((member, parts)) = found.filter(|(member, _)| member.is_in(self.version)) else {
             return Ok(&[]);
@@ -65,7 +65,11 @@ impl<'a> Parts<'a> {
 
     /// The parts that may be about one of `clusters`, from the highest priority down. If `cohorts` are given, their
     /// policy must name one of those.
-    pub fn near(&self, cohorts: Option<&[usize]>, clusters: &Language) -> Result<Vec<&Part<'a>>, Cause> {
+    pub(super) fn near(
+        &self,
+        cohorts: Option<&[usize]>,
+        clusters: &Language,
+    ) -> Result<Vec<&Part<'a>>, Cause> {
         let mut near = Vec::new();
         for position in self.roster.near(cohorts, clusters, self.solver)? {
             let parts = self.of(Some(position))?;
@@ -76,26 +80,26 @@ impl<'a> Parts<'a> {
     }
 
     /// The resources that pass the filters of `part`, or `None` if it plainly shows nothing.
-    pub fn filters<'p>(&self, part: &'p Part<'a>) -> Result<Option<&'p Resources<'a>>, Cause> {
+    pub(super) fn filters<'p>(&self, part: &'p Part<'a>) -> Result<Option<&'p Resources<'a>>, Cause> {
         let shown = part.shown.get_or_init(|| self.definition.shown_by(part.claim, self.solver));
         shown.as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
     /// The same, but `None` also if no real resource can pass.
-    pub fn shown<'p>(&self, part: &'p Part<'a>) -> Result<Option<&'p Resources<'a>>, Cause> {
+    pub(super) fn shown<'p>(&self, part: &'p Part<'a>) -> Result<Option<&'p Resources<'a>>, Cause> {
         let Some(shown) = self.filters(part)? else { return Ok(None) };
         let has_example = || Ok(shown.example_outside(&[], self.solver)?.is_some());
         Ok(part.shows_something.get_or_init(has_example).clone()?.then_some(shown))
     }
 
     /// Returns true if `part` shows all of `resources`, which must not be empty.
-    pub fn shows_all(&self, part: &Part<'a>, resources: &Resources<'a>) -> Result<bool, Cause> {
+    pub(super) fn shows_all(&self, part: &Part<'a>, resources: &Resources<'a>) -> Result<bool, Cause> {
         self.filters(part)?.map_or(Ok(false), |shown| shown.includes(resources, self.solver))
     }
 
     /// The clusters on which `part` of the new side may show something that the same policy did not show before.
     /// `self` is the old side, and `old` the policy's position in it.
-    pub fn newly_shown(
+    pub(super) fn newly_shown(
         &self,
         old: Option<usize>,
         part: &Part<'a>,
@@ -127,7 +131,7 @@ impl<'a> Parts<'a> {
 
     /// Returns true if the policy still ends the search wherever its old `part` did, so that nothing below it is
     /// uncovered. `self` is the new side, and `new` the policy's position in it.
-    pub fn still_claims(&self, new: Option<usize>, part: &Part<'a>) -> Result<bool, Cause> {
+    pub(super) fn still_claims(&self, new: Option<usize>, part: &Part<'a>) -> Result<bool, Cause> {
         let after = self.of(new)?;
         if !outranks_everywhere(after, part) {
             return Ok(false);

@@ -50,7 +50,7 @@ pub(super) struct Pass<'r, 'a> {
 }
 
 impl<'r, 'a> Pass<'r, 'a> {
-    pub fn new(search: &'r Search<'a>, target: &'r Sides<'a>, stage: Stage<'r, 'a>) -> Self {
+    pub(super) fn new(search: &'r Search<'a>, target: &'r Sides<'a>, stage: Stage<'r, 'a>) -> Self {
         let (changed, open) = match stage {
             Stage::Cluster(_) => (&search.cluster, vec![&target.new]),
             Stage::Type(_) => (target, vec![&search.cluster.old, &search.cluster.new]),
@@ -59,7 +59,7 @@ impl<'r, 'a> Pass<'r, 'a> {
     }
 
     /// Adds what it finds to `gains`.
-    pub fn run(mut self, gains: &mut Gains) -> Result<AlreadyShown<'a>, Cause> {
+    pub(super) fn run(mut self, gains: &mut Gains) -> Result<AlreadyShown<'a>, Cause> {
         let Changes { added, removed } = self.search.changes(self.changed, gains)?;
         for part in &added {
             if let Err(cause) = self.through(part, Before::Anywhere, gains) {

@@ -55,14 +55,14 @@ pub(super) struct Region<'r, 'a> {
 }
 
 impl<'r, 'a> Region<'r, 'a> {
-    pub fn new(roster: &'a Roster<'a>, clusters: Language, solver: &'a Solver<'a>) -> Self {
+    pub(super) fn new(roster: &'a Roster<'a>, clusters: Language, solver: &'a Solver<'a>) -> Self {
         let window = Window { start: roster.now, end: Timestamp::MAX };
         let (cohorts, rivals) = (SmallVec::new(), SmallVec::new());
         Self { roster, solver, cohorts, may_grow: true, window, clusters, rivals, avoided: Vec::new() }
     }
 
     /// The same requests by a user who is also in `cohort`, or `None` if that would take two user names.
-    pub fn joined_by(&self, cohort: usize) -> Option<Self> {
+    pub(super) fn joined_by(&self, cohort: usize) -> Option<Self> {
         let is_user = |cohort: &usize| self.roster.cohorts.get(*cohort).is_some_and(|it| it.traits.is_user);
         let mut region = self.clone();
         if !self.cohorts.contains(&cohort) {
@@ -74,25 +74,25 @@ impl<'r, 'a> Region<'r, 'a> {
         Some(region)
     }
 
-    pub fn without(mut self, rivals: Rivals<'r, 'a>) -> Self {
+    pub(super) fn without(mut self, rivals: Rivals<'r, 'a>) -> Self {
         self.rivals.push(rivals);
         self
     }
 
     /// Returns false if `part` plainly cannot be chosen.
-    pub fn may_choose(&self, part: &Part<'_>) -> bool {
+    pub(super) fn may_choose(&self, part: &Part<'_>) -> bool {
         (self.may_grow || self.is_named_by(part)) && self.may_meet(part)
     }
 
     /// The parts of a search that may be chosen, from the highest priority down.
-    pub fn choices(&self, among: &'r Parts<'a>) -> Result<Vec<&'r Part<'a>>, Cause> {
+    pub(super) fn choices(&self, among: &'r Parts<'a>) -> Result<Vec<&'r Part<'a>>, Cause> {
         let mut choices = among.near((!self.may_grow).then_some(&self.cohorts), &self.clusters)?;
         choices.retain(|part| self.may_meet(part));
         Ok(choices)
     }
 
     /// Narrows it to the clusters and the time of `part`, which must come first among `rivals`.
-    pub fn within(
+    pub(super) fn within(
         &self,
         part: &Part<'a>,
         among: &'r Parts<'a>,
@@ -110,14 +110,14 @@ impl<'r, 'a> Region<'r, 'a> {
     }
 
     /// The smallest ways to make the policy of `part` name the user.
-    pub fn named_by(self, part: &Part<'a>) -> impl Iterator<Item = Self> {
+    pub(super) fn named_by(self, part: &Part<'a>) -> impl Iterator<Item = Self> {
         let kept = self.is_named_by(part).then(|| self.clone());
         let cohorts = if kept.is_some() { &[][..] } else { &part.member.cohorts };
         kept.into_iter().chain(cohorts.iter().filter_map(move |cohort| self.joined_by(*cohort)))
     }
 
     /// The earliest time and the shortest cluster name at which no rival applies.
-    pub fn point(&self) -> Result<Option<Point>, Cause> {
+    pub(super) fn point(&self) -> Result<Option<Point>, Cause> {
         let obstacles = self.obstacles()?;
         // Only the end of an obstacle can make a later time better than an earlier one.
         let ends = obstacles

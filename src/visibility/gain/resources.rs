@@ -28,7 +28,11 @@ pub(super) struct Definition<'a> {
 
 impl<'a> Definition<'a> {
     /// What `claim` shows of the target, or `None` if it plainly shows nothing.
-    pub fn shown_by(self, claim: Claim<'a>, solver: &Solver<'_>) -> Result<Option<Resources<'a>>, Cause> {
+    pub(super) fn shown_by(
+        self,
+        claim: Claim<'a>,
+        solver: &Solver<'_>,
+    ) -> Result<Option<Resources<'a>>, Cause> {
         let entry = match claim.shown() {
             Shown::Nothing => return Ok(None),
             Shown::Everything => return Ok(Some(Resources::default())),
@@ -84,7 +88,7 @@ pub fn shows_more(
 
 impl<'a> Resources<'a> {
     /// One of these resources that is in none of `others`.
-    pub fn example_outside(
+    pub(super) fn example_outside(
         &self,
         others: &[&Self],
         solver: &Solver<'_>,
@@ -115,7 +119,7 @@ impl<'a> Resources<'a> {
     }
 
     /// Returns true if all of `other` is among these.
-    pub fn includes(&self, other: &Self, solver: &Solver<'_>) -> Result<bool, Cause> {
+    pub(super) fn includes(&self, other: &Self, solver: &Solver<'_>) -> Result<bool, Cause> {
         Ok(other.example_outside(&[self], solver)?.is_none())
     }
 

@@ -47,20 +47,20 @@ pub(super) struct Member<'a> {
 }
 
 impl Member<'_> {
-    pub fn is_in(&self, version: PolicyVersion) -> bool {
+    pub(super) fn is_in(&self, version: PolicyVersion) -> bool {
         self.only_in.is_none_or(|only| only == version)
     }
 
-    pub fn priority(&self) -> i64 {
+    pub(super) fn priority(&self) -> i64 {
         self.policy.spec.identity.priority
     }
 
-    pub fn names(&self, cohort: usize) -> bool {
+    pub(super) fn names(&self, cohort: usize) -> bool {
         self.cohorts.binary_search(&cohort).is_ok()
     }
 
     /// Returns true if it applies to everyone that `other` applies to, and at all the same times.
-    pub fn applies_whenever(&self, other: &Self) -> bool {
+    pub(super) fn applies_whenever(&self, other: &Self) -> bool {
         self.window.contains(other.window.start)
             && self.window.contains(other.window.end)
             && other.cohorts.iter().all(|cohort| self.names(*cohort))
@@ -98,7 +98,7 @@ pub(super) struct Roster<'a> {
 impl<'a> Roster<'a> {
     /// Takes the edited policies, and those of `unchanged` that may be about the same clusters. It is given
     /// those clusters, and may return a policy more than once.
-    pub fn new<Unchanged: IntoIterator<Item = &'a Policy>>(
+    pub(super) fn new<Unchanged: IntoIterator<Item = &'a Policy>>(
         edits: &[Edit<&'a Policy>],
         unchanged: impl FnOnce(&Language) -> Unchanged,
         wanted: Wanted<'_>,
@@ -183,7 +183,7 @@ impl<'a> Roster<'a> {
 
     /// The positions of the members that may be about one of `clusters`, in ascending order. If `cohorts` are
     /// given, each of them names one of those.
-    pub fn near(
+    pub(super) fn near(
         &self,
         cohorts: Option<&[usize]>,
         clusters: &Language,

@@ -47,14 +47,14 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(roster: &'a Roster<'a>, wanted: Wanted<'a>, solver: &'a Solver<'a>) -> Self {
+    pub(super) fn new(roster: &'a Roster<'a>, wanted: Wanted<'a>, solver: &'a Solver<'a>) -> Self {
         let definition = Definition { target: &CLUSTER, source: None, assumes_source: false };
         let [old, new] = [PolicyVersion::Old, PolicyVersion::New]
             .map(|version| Parts::new(roster, version, definition, solver));
         Self { roster, wanted, solver, cluster: Sides { old, new } }
     }
 
-    pub fn sides(&self, target: &'a Target, sources: &SourcePairs<'a>) -> Result<Sides<'a>, Cause> {
+    pub(super) fn sides(&self, target: &'a Target, sources: &SourcePairs<'a>) -> Result<Sides<'a>, Cause> {
         self.solver.spend(self.roster.members.len())?;
         let name = target.type_name().unwrap_or_default();
         let parts = |version, source| {
@@ -68,7 +68,7 @@ impl<'a> Search<'a> {
     }
 
     /// Returns false if the edits plainly show nothing new of `targets`, whatever other policies there are.
-    pub fn may_find(&self, targets: &'a [Target], sources: &SourcePairs<'a>) -> Result<bool, Cause> {
+    pub(super) fn may_find(&self, targets: &'a [Target], sources: &SourcePairs<'a>) -> Result<bool, Cause> {
         let has_changed = |sides: &Sides<'a>| {
             let mut gains = Gains::default();
             let Changes { added, removed } = self.changes(sides, &mut gains)?;
@@ -83,7 +83,7 @@ impl<'a> Search<'a> {
     }
 
     /// Adds the gains of clusters and of each of `types`.
-    pub fn all(
+    pub(super) fn all(
         &self,
         types: &'a [Target],
         sources: &SourcePairs<'a>,
@@ -101,12 +101,12 @@ impl<'a> Search<'a> {
     }
 
     /// Returns false if `part` is plainly about other clusters than the wanted ones.
-    pub fn is_wanted(&self, part: &Part<'_>) -> bool {
+    pub(super) fn is_wanted(&self, part: &Part<'_>) -> bool {
         part.clusters.may_meet(self.wanted.clusters)
     }
 
     /// The wanted requests on `clusters` by one of the subjects of `part`, each with that subject's cohort.
-    pub fn regions<'r>(
+    pub(super) fn regions<'r>(
         &self,
         part: &'r Part<'a>,
         among: &'r Parts<'a>,
@@ -127,7 +127,11 @@ impl<'a> Search<'a> {
     }
 
     /// What the edits do to one of ClusterPulse's searches.
-    pub fn changes<'r>(&self, sides: &'r Sides<'a>, gains: &mut Gains) -> Result<Changes<'r, 'a>, Cause> {
+    pub(super) fn changes<'r>(
+        &self,
+        sides: &'r Sides<'a>,
+        gains: &mut Gains,
+    ) -> Result<Changes<'r, 'a>, Cause> {
         let mut changes = Changes::default();
         for edit in &self.roster.edits {
             for part in sides.new.of(edit.new)?.iter().filter(|part| self.is_wanted(part)) {
@@ -149,7 +153,7 @@ impl<'a> Search<'a> {
     }
 
     /// Lists a change as unproven. That does not stop the search for others, unless the whole budget is gone.
-    pub fn give_up(&self, edited: &Part<'_>, cause: Cause, gains: &mut Gains) -> Result<(), Cause> {
+    pub(super) fn give_up(&self, edited: &Part<'_>, cause: Cause, gains: &mut Gains) -> Result<(), Cause> {
         if self.solver.budget().is_exhausted() {
             return Err(cause);
         }

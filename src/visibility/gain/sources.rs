@@ -18,7 +18,7 @@ pub(super) struct SourcePairs<'a> {
 }
 
 impl<'a> SourcePairs<'a> {
-    pub fn new(old: &[&'a MetricSource], new: &[&'a MetricSource]) -> Self {
+    pub(super) fn new(old: &[&'a MetricSource], new: &[&'a MetricSource]) -> Self {
         let (old, new) = (by_type(old), by_type(new));
         let specs = |side: &ByType<'a>, name: &str| {
             Vec::from_iter(side.get(name).into_iter().flatten().map(|it| &it.spec))
@@ -27,27 +27,27 @@ impl<'a> SourcePairs<'a> {
         Self { old, new, changed }
     }
 
-    pub fn before(&self, type_name: &str) -> Option<&'a SourceSpec> {
+    pub(super) fn before(&self, type_name: &str) -> Option<&'a SourceSpec> {
         Some(&self.old.get(type_name)?.last()?.spec)
     }
 
-    pub fn after(&self, type_name: &str) -> Option<&'a SourceSpec> {
+    pub(super) fn after(&self, type_name: &str) -> Option<&'a SourceSpec> {
         Some(&self.new.get(type_name)?.last()?.spec)
     }
 
     /// Returns true if `policy` lists a type whose source has changed.
-    pub fn changed_for(&self, policy: &Policy) -> bool {
+    pub(super) fn changed_for(&self, policy: &Policy) -> bool {
         !self.changed.is_empty() && listed_types(policy).any(|name| self.changed.contains(name))
     }
 
     /// A type of `policy` that has several sources. ClusterPulse takes any one of them.
-    pub fn ambiguous_type<'p>(&self, policy: &'p Policy) -> Option<&'p str> {
+    pub(super) fn ambiguous_type<'p>(&self, policy: &'p Policy) -> Option<&'p str> {
         listed_types(policy).find(|name| self.new.get(name).is_some_and(|sources| sources.len() > 1))
     }
 
     /// The changes whose effect depends on the data in the monitored clusters. They matter only for a type that
     /// some policy shows.
-    pub fn unproven(&self, old: &[&Policy], new: &[&Policy], now: Timestamp) -> Vec<Unproven> {
+    pub(super) fn unproven(&self, old: &[&Policy], new: &[&Policy], now: Timestamp) -> Vec<Unproven> {
         let mut unproven = Vec::new();
         for (name, sources) in self.changed.iter().filter_map(|name| self.new.get_key_value(name)) {
             let entries = |policies| allowed_entries(policies, now).filter(|entry| entry.name == *name);

@@ -13,17 +13,17 @@ pub(super) struct Window {
 
 impl Window {
     /// When `policy` is in force, from `now` on.
-    pub fn of(policy: &Policy, now: Timestamp) -> Option<Self> {
+    pub(super) fn of(policy: &Policy, now: Timestamp) -> Option<Self> {
         let (start, end) = policy.spec.remaining_life(now.into())?;
         Some(Self { start: start.timestamp()?, end: end.timestamp().unwrap_or(Timestamp::MAX) })
     }
 
-    pub fn overlap(self, other: Self) -> Option<Self> {
+    pub(super) fn overlap(self, other: Self) -> Option<Self> {
         Some(Self { start: self.start.max(other.start), end: self.end.min(other.end) })
             .filter(|it| it.start <= it.end)
     }
 
-    pub fn contains(self, time: Timestamp) -> bool {
+    pub(super) fn contains(self, time: Timestamp) -> bool {
         (self.start..=self.end).contains(&time)
     }
 }

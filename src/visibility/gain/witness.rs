@@ -25,7 +25,7 @@ pub(super) type Witness<'r, 'a> = (&'r Part<'a>, Gain);
 
 impl<'r, 'a> Goal<'r, 'a> {
     /// Finds a candidate in `region` for which each of the `open` searches also ends at a part that shows something.
-    pub fn reach(
+    pub(super) fn reach(
         self,
         region: &Region<'r, 'a>,
         open: &[&'r Parts<'a>],

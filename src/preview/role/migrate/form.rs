@@ -34,7 +34,7 @@ impl AggregatedForm {
     /// Rewrites the references of `source`. It keeps the rules that have a scope and that pass `keeps`.
     ///
     /// `keeps` gets the scope of a rule, and whether the rule is limited.
-    pub fn new(
+    pub(super) fn new(
         source: &Resolved,
         metadata: &WrittenMetadata,
         keeps: impl Fn(AggregationScope, bool) -> bool,
@@ -75,7 +75,10 @@ impl AggregatedForm {
     }
 
     /// What these manifests gain over `source` and what they lose, once they are applied.
-    pub fn compare_with(&self, source: &Resolved) -> Result<(Vec<Section>, Vec<Section>), Unanswerable> {
+    pub(super) fn compare_with(
+        &self,
+        source: &Resolved,
+    ) -> Result<(Vec<Section>, Vec<Section>), Unanswerable> {
         let mut catalog = source.catalog.clone();
         catalog.set_state(Kind::ClusterRole, State::Current);
         for manifest in &self.cluster_roles {

@@ -34,7 +34,7 @@ pub(super) struct Trimmer<'a> {
 }
 
 impl Trimmer<'_> {
-    pub fn spec(mut self, source: &Resolved) -> Result<WrittenSpec, TrimError> {
+    pub(super) fn spec(mut self, source: &Resolved) -> Result<WrittenSpec, TrimError> {
         let written = &source.role.spec;
         let custom_rules = written.custom_rules.iter().enumerate();
         let spec = WrittenSpec {

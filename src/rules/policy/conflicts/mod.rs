@@ -28,7 +28,7 @@ const FEW_CANDIDATES: usize = 16;
 const CANDIDATE_COST: usize = 30;
 const SUBJECT_COST: usize = 10;
 
-pub fn check(policy: &Policy, check: &mut Check<'_>) {
+pub(super) fn check(policy: &Policy, check: &mut Check<'_>) {
     let Some(policies) = check.catalog.policies().filter(|_| check.runs(Rule::PolicyConflict)) else {
         return;
     };

@@ -11,7 +11,7 @@ use crate::text::Quoted;
 use crate::visibility::{Claim, Regions, Shown, Topic};
 
 /// The policy under review, and a stored one.
-pub struct PolicyPair<'a> {
+pub(super) struct PolicyPair<'a> {
     pub own: &'a Policy,
     pub own_clusters: &'a Language,
     pub other: &'a Policy,
@@ -36,7 +36,7 @@ fn entries(policy: &Policy) -> impl Iterator<Item = &TypeAccess> {
 
 impl PolicyPair<'_> {
     /// A quick test that rules out most pairs. If it returns false, there is no conflict.
-    pub fn may_conflict(&self) -> bool {
+    pub(super) fn may_conflict(&self) -> bool {
         let is_above = |high: &Policy, low: &Policy| {
             high.spec.is(Effect::Allow)
                 && priority(high) >= priority(low)
@@ -51,7 +51,7 @@ impl PolicyPair<'_> {
             && (is_above(self.own, self.other) || is_above(self.other, self.own))
     }
 
-    pub fn conflict(&self) -> Conflict {
+    pub(super) fn conflict(&self) -> Conflict {
         for (high, low) in [(self.own, self.other), (self.other, self.own)] {
             let conflict = match low.spec.access.effect.known() {
                 _ if !high.spec.is(Effect::Allow) || priority(high) < priority(low) => None,

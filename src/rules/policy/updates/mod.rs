@@ -27,7 +27,7 @@ use crate::visibility::{Regions, Shown, Topic, broken_filter};
 const COMPARISON_COST: usize = 20;
 
 /// A stored policy, its faults, and the version that replaces it.
-pub struct Update<'a> {
+pub(super) struct Update<'a> {
     comparison: Comparison<'a, PolicySpec>,
     solver: Solver<'a>,
     /// The positions of the stored rules that have each fault.
@@ -54,7 +54,7 @@ enum Precedent {
 }
 
 impl<'a> Update<'a> {
-    pub fn new(comparison: Comparison<'a, PolicySpec>, faults: Vec<Fault>) -> Self {
+    pub(super) fn new(comparison: Comparison<'a, PolicySpec>, faults: Vec<Fault>) -> Self {
         let (old, new) = (comparison.old, comparison.new);
         let mut stored = HashMap::<_, HashSet<_>>::default();
         for mut fault in faults {
@@ -96,7 +96,7 @@ impl<'a> Update<'a> {
     }
 
     /// `was_stored` says whether the stored policy has a fault with the same key that is not used up yet.
-    pub fn tolerates(&mut self, fault: &Fault, was_stored: bool) -> bool {
+    pub(super) fn tolerates(&mut self, fault: &Fault, was_stored: bool) -> bool {
         let new = &self.comparison.new.spec;
         match fault.rule {
             Rule::LimitExceeded => return fault.path == FieldPath::from(SUBJECTS) && !self.gains_subjects,

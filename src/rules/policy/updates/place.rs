@@ -5,7 +5,7 @@ use crate::rules::{Fault, Rule};
 
 /// The part of a policy that a fault is in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum FaultPlace {
+pub(super) enum FaultPlace {
     /// Outside the rules.
     Policy,
     /// In the selector of a rule. Such a fault selects less, and never shows more.
@@ -17,7 +17,7 @@ pub enum FaultPlace {
 }
 
 impl FaultPlace {
-    pub fn of(fault: &Fault) -> Self {
+    pub(super) fn of(fault: &Fault) -> Self {
         let field = |step: &Step, name: &str| matches!(step, Step::Field(field) if field == name);
         match fault.path.steps() {
             [_, _, _, rules, Step::Item(rule), rest @ ..] if field(rules, "rules") => match rest {
@@ -32,7 +32,7 @@ impl FaultPlace {
         }
     }
 
-    pub fn rule(self) -> Option<usize> {
+    pub(super) fn rule(self) -> Option<usize> {
         match self {
             Self::Policy => None,
             Self::Selector(rule)
@@ -42,7 +42,7 @@ impl FaultPlace {
         }
     }
 
-    pub fn entry(self, policy: &Policy) -> Option<&TypeAccess> {
+    pub(super) fn entry(self, policy: &Policy) -> Option<&TypeAccess> {
         let (Self::Entry(rule, entry) | Self::OverriddenEntry(rule, entry)) = self else { return None };
         policy.spec.rules().get(rule)?.resources.types.get(entry)
     }
