@@ -10,7 +10,7 @@ use super::indexes::stored_in;
 use super::key::Key;
 use super::table::Keys;
 use super::{Catalog, Indexed, Table};
-use crate::model::{ClusterDefault, Effect, Policy, PolicySpec, Principal, id};
+use crate::model::{Effect, Policy, PolicySpec, Principal, id};
 use crate::pattern::{Language, PrefixIndex};
 use crate::text::Text;
 
@@ -42,7 +42,7 @@ impl Indexed for PolicySpec {
         if policy.spec.is(Effect::Allow) && policy.spec.affects_lower_policies() {
             policy.spec.principals().for_each(|to| keys.add(Key::Overrides { namespace, to: &to }));
         }
-        for access in policy.spec.rules().iter().flat_map(|rule| &rule.resources.types) {
+        for access in policy.spec.entries() {
             keys.add(Key::Refers { namespace, name: &access.name });
         }
     }
@@ -127,7 +127,7 @@ impl Table<PolicySpec> {
 
     /// The policies of any namespace that have `default: allow`, which is about every cluster.
     pub fn with_default(&self) -> impl Iterator<Item = &Policy> {
-        let has_default = |policy: &&Policy| policy.spec.cluster_default().is(ClusterDefault::Allow);
+        let has_default = |policy: &&Policy| policy.spec.has_default_allow();
         let ids = self
             .policy_indexes()
             .with_default

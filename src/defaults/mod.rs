@@ -7,9 +7,8 @@ use json_patch::jsonptr::PointerBuf;
 use json_patch::{AddOperation, PatchOperation};
 use serde_json::Value;
 
-pub(crate) use self::labels::DefaultLabels;
 pub(crate) use self::labels::{
-    BuiltInLabels, DEFAULT_LEVEL, function_labels, label_patch, policy_labels, role_labels,
+    BuiltInLabels, DEFAULT_LEVEL, DefaultLabels, function_labels, label_patch, policy_labels, role_labels,
 };
 pub(crate) use self::rewrites::{Rewrite, rewrites};
 

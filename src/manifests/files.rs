@@ -10,9 +10,9 @@ use super::file_error::{FileError, SpanError};
 use super::limits::FILE_BYTES;
 use super::source::Source;
 
-pub(super) const STDIN: &str = "-";
+pub(crate) const STDIN: &str = "-";
 
-pub(super) fn without_dot(path: &Path) -> &Path {
+pub(crate) fn without_dot(path: &Path) -> &Path {
     path.strip_prefix(".").unwrap_or(path)
 }
 

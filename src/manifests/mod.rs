@@ -27,6 +27,7 @@ use std::sync::Arc;
 
 pub use catalog::load_catalog;
 pub use file_error::FileError;
+pub(crate) use files::{STDIN, without_dot};
 use limits::AliasBudget;
 pub use manifest::Manifest;
 pub use preflight::{PreflightCause, PreflightError};

@@ -30,6 +30,11 @@ impl ObjectRef {
     pub fn to(kind: Kind, metadata: &Metadata) -> Self {
         Self { kind, id: id(if kind.is_namespaced() { &metadata.namespace } else { "" }, &metadata.name) }
     }
+
+    /// Its namespace, which is empty if it has none.
+    pub fn namespace(&self) -> &str {
+        self.id.split_once('/').map_or("", |(namespace, _)| namespace)
+    }
 }
 
 impl Display for ObjectRef {

@@ -161,8 +161,7 @@ impl Index {
 
 /// The policies of one namespace decide together what a user sees, so they count as one object.
 fn all_policies_beside(object: &ObjectRef) -> ObjectRef {
-    let namespace = object.id.split_once('/').map_or("", |(namespace, _)| namespace);
-    ObjectRef { kind: Kind::MonitorAccessPolicy, id: format_compact!("{namespace}/") }
+    ObjectRef { kind: Kind::MonitorAccessPolicy, id: format_compact!("{}/", object.namespace()) }
 }
 
 fn without_version(kind: Kind, metadata: &Metadata) -> ObjectRef {

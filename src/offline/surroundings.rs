@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::catalog::{Catalog, State};
-use crate::model::{AnyObject, Document, Kind, ObjectRef};
+use crate::model::{AnyObject, Kind, ObjectRef};
 
 /// What `--catalog` or `--cluster` gives. Both trees are laid over it.
 #[derive(Default)]
@@ -29,8 +29,7 @@ impl Surroundings {
                 this.catalog.set_state(kind, State::Absent);
                 continue;
             };
-            let decode = |json: &String| AnyObject::of(kind, &Document::parse(json));
-            let objects: Vec<_> = texts.par_iter().map(decode).collect();
+            let objects: Vec<_> = texts.par_iter().map(|json| AnyObject::parse(kind, json)).collect();
             for (object, json) in objects.into_iter().zip(texts) {
                 this.stored.insert(ObjectRef { kind, id: this.catalog.insert(object) }, json);
             }

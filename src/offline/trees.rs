@@ -2,9 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::manifests::{self, FileError, Manifest, Manifests, ReadOptions};
+use crate::manifests::{self, FileError, Manifest, Manifests, ReadOptions, STDIN, without_dot};
 
-const STDIN: &str = "-";
 /// As an old path this means "nothing", as it does for `diff`. Any other empty file is an error.
 const NOTHING: &str = "/dev/null";
 
@@ -53,7 +52,7 @@ impl Trees {
         }
         let (has_old, old, new) = (!old.is_empty(), Tree::new(stored, &old), Tree::new(objects, new));
         errors.extend(kustomizations.iter().filter(|_| has_old).filter_map(|file| {
-            let inside = file.strip_prefix(".").unwrap_or(file).strip_prefix(&new.root).ok()?;
+            let inside = without_dot(file).strip_prefix(&new.root).ok()?;
             let earlier = PathBuf::from_iter(old.root.iter().chain(inside));
             earlier.is_file().then(|| manifests::changed_inclusion(&earlier, file))?
         }));

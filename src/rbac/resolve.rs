@@ -79,6 +79,11 @@ impl<'a> Resolution<'a> {
             .for_each(|it| it.remove(defects));
     }
 
+    /// Returns true if `entry` grants nothing.
+    pub fn is_idle(&self, entry: Entry) -> bool {
+        self.grants.binary_search_by_key(&entry, |grant| grant.entry).is_err()
+    }
+
     /// Every selector of the role, with its entry and its scope.
     pub fn selectors(&self) -> impl Iterator<Item = (Entry, Place<'a>, &'a LabelSelector)> + use<'a> {
         self.aggregation_rules.iter().enumerate().flat_map(|(rule, aggregation)| {

@@ -1,9 +1,7 @@
 //! What one policy says about a cluster, or about one type on it.
 
 use super::{Attribute, Selection, Side};
-use crate::model::{
-    BuiltInType, ClusterDefault, Effect, FieldPath, Policy, PolicySpec, Step, TypeAccess, Visibility,
-};
+use crate::model::{BuiltInType, Effect, FieldPath, Policy, PolicySpec, Step, TypeAccess, Visibility};
 
 /// What is asked about. ClusterPulse looks each of the three up in a different way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,7 +110,7 @@ impl<'a> Selection<'a> {
             Topic::Cluster | Topic::BuiltIn(BuiltInType::Pods) => Some(claim(Some(rules.next()?.0), None)),
             Topic::BuiltIn(built_in) => match rules.next() {
                 Some((index, _)) => Some(Claim::of_last_entry(policy, index, built_in.into())),
-                None => policy.spec.cluster_default().is(ClusterDefault::Allow).then(|| claim(None, None)),
+                None => policy.spec.has_default_allow().then(|| claim(None, None)),
             },
             Topic::Custom(name) => rules.find_map(|(index, rule)| {
                 let decides = |it: &TypeAccess| effect == Effect::Deny || !it.passes_on();

@@ -58,6 +58,16 @@ impl PolicySpec {
         &self.scope.clusters.rules
     }
 
+    /// Returns true if it has `default: allow`. It then says something about the built-in types of every cluster.
+    pub fn has_default_allow(&self) -> bool {
+        self.cluster_default().is(ClusterDefault::Allow)
+    }
+
+    /// The entries for types, from all its rules.
+    pub fn entries(&self) -> impl Iterator<Item = &TypeAccess> {
+        self.rules().iter().flat_map(|rule| &rule.resources.types)
+    }
+
     /// The names of the clusters that any of its rules selects.
     pub fn clusters(&self) -> Language {
         Language::union(self.rules().iter().map(|rule| rule.selector.clusters().clone()))
@@ -66,9 +76,8 @@ impl PolicySpec {
     /// Returns true for an Allow that can mislead because of the Allows below it. `default: allow` lifts their
     /// filters, and a custom type with `visibility: none` is left for them to show.
     pub fn affects_lower_policies(&self) -> bool {
-        let mut entries = self.rules().iter().flat_map(|rule| &rule.resources.types);
-        self.is(Effect::Allow)
-            && (self.cluster_default().is(ClusterDefault::Allow) || entries.any(TypeAccess::passes_on))
+        let mut entries = self.entries();
+        self.is(Effect::Allow) && (self.has_default_allow() || entries.any(TypeAccess::passes_on))
     }
 
     /// A hash of what it shows. Two Allows with the same one never undo each other, whatever their priorities.
@@ -77,8 +86,7 @@ impl PolicySpec {
         let mut lists = self.rules().iter().map(|rule| &rule.resources.types);
         let restricts_built_in =
             |entry: &TypeAccess| entry.restricts() && entry.name.parse::<BuiltInType>().is_ok();
-        let lifts_its_own = self.cluster_default().is(ClusterDefault::Allow)
-            && lists.clone().flatten().any(restricts_built_in);
+        let lifts_its_own = self.has_default_allow() && lists.clone().flatten().any(restricts_built_in);
         // If it shows the same on all its clusters, it does not matter which clusters those are.
         match lists.all_equal_value() {
             Ok(entries) if !lifts_its_own => entries.hash(&mut state),

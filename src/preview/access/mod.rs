@@ -26,7 +26,7 @@ pub use self::viewers::{Viewer, Viewers, viewers};
 use self::watched::Watched;
 use super::budget;
 use crate::catalog::Catalog;
-use crate::model::{ClusterDefault, Effect, User};
+use crate::model::{Effect, User};
 use crate::pattern::Solver;
 use crate::text::Text;
 use crate::visibility::{Dormancy, Selection};
@@ -83,7 +83,7 @@ pub fn answer(
 fn standing(selection: &Selection<'_>) -> Standing {
     if !selection.rules.is_empty() {
         Standing::Matches
-    } else if selection.policy.spec.cluster_default().is(ClusterDefault::Allow) {
+    } else if selection.policy.spec.has_default_allow() {
         Standing::ByDefault
     } else {
         Standing::OtherClusters

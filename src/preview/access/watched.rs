@@ -7,9 +7,7 @@ use strum::VariantNames;
 
 use super::{AccessError, AccessQuery};
 use crate::catalog::{Catalog, Table};
-use crate::model::{
-    BuiltInType, ClusterDefault, Kind, Path, Policy, PolicySpec, Principal, SourceSpec, User,
-};
+use crate::model::{BuiltInType, Kind, Path, Policy, PolicySpec, Principal, SourceSpec, User};
 use crate::pattern::Solver;
 use crate::preview::{Unanswerable, require_well_formed};
 use crate::text::{Dictionary, Listed, Quoted};
@@ -149,7 +147,7 @@ pub(super) fn select<'a>(
         .known()
         .ok_or_else(|| invalid(PolicySpec::CLUSTERS_PATH.field("default")))?;
     let selection = Selection::of(policy, &query.cluster, solver)?;
-    let has_a_say = !selection.rules.is_empty() || policy.spec.cluster_default().is(ClusterDefault::Allow);
+    let has_a_say = !selection.rules.is_empty() || policy.spec.has_default_allow();
     if has_a_say && let Some(path) = broken_filter(policy) {
         return Err(Unanswerable::invalid(Kind::MonitorAccessPolicy, policy, path.to_string()).into());
     }

@@ -57,7 +57,7 @@ pub(super) fn list(states: &States, diff: &mut Diff) {
             let mut sources = states.after.metric_sources().into_iter();
             sources.any(|all| all.defining(&policy.metadata.namespace, name).next().is_some())
         };
-        let mut types = policy.spec.rules().iter().flat_map(|rule| &rule.resources.types).map(|it| &it.name);
+        let mut types = policy.spec.entries().map(|it| &it.name);
         if let Some(name) =
             types.find(|name| matches!(Topic::of_type(name), Topic::Custom(_)) && !is_defined(name))
             && edit.old.is_none_or(|old| old.spec != policy.spec)

@@ -27,8 +27,7 @@ pub(super) fn compare(states: &States, now: Timestamp, diff: &mut Diff) {
             diff.give_up(edit.object, "its resources are the map of ClusterPulse 0.x; write them as a list");
         }
     }
-    let namespace_of = |object: &ObjectRef| Text::from(object.id.split_once('/').map_or("", |(it, _)| it));
-    let mut namespaces = BTreeSet::from_iter(edited.iter().copied().map(namespace_of));
+    let mut namespaces = BTreeSet::from_iter(edited.iter().map(|it| Text::from(it.namespace())));
     let [mut old, mut new] = [&states.before, &states.after].map(Policies::of);
 
     // kustomize or kubectl may put an object without a namespace beside any of the others.
@@ -46,7 +45,7 @@ pub(super) fn compare(states: &States, now: Timestamp, diff: &mut Diff) {
     malformed.sort_by_cached_key(|(_, cause)| cause.to_string());
     for (namespace, cause) in malformed {
         if namespaces.remove(namespace) {
-            edited.iter().filter(|it| namespace_of(it) == namespace).for_each(|it| diff.give_up(it, &cause));
+            edited.iter().filter(|it| it.namespace() == namespace).for_each(|it| diff.give_up(it, &cause));
         }
     }
     for side in [&mut old, &mut new] {

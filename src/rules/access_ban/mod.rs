@@ -12,7 +12,7 @@ pub(crate) use self::config::AccessBan;
 use super::{Check, Lookup, Rule, Write};
 use crate::catalog::Catalog;
 use crate::catalog::Table;
-use crate::model::{ClusterDefault, Effect, FieldPath, Kind, Path, Policy, PolicySpec};
+use crate::model::{Effect, FieldPath, Kind, Path, Policy, PolicySpec};
 use crate::pattern::{Language, Solver};
 use crate::text::{Listed, Quoted};
 use crate::visibility::Topic;
@@ -140,9 +140,7 @@ fn is_shielded(
     solver: &Solver<'_>,
 ) -> bool {
     let (Some(new), Some(table)) = (new, catalog.policies()) else { return false };
-    let is_plain_allow = |policy: &Policy| {
-        policy.spec.is(Effect::Allow) && !policy.spec.cluster_default().is(ClusterDefault::Allow)
-    };
+    let is_plain_allow = |policy: &Policy| policy.spec.is(Effect::Allow) && !policy.spec.has_default_allow();
     if !is_plain_allow(new) || !old.is_none_or(is_plain_allow) {
         return false;
     }

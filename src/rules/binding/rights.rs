@@ -105,6 +105,6 @@ pub(super) fn unknown_part(
     }
     let mut entries =
         (0..role.spec.references.len()).map(Entry::Rule).chain(granted.selectors().map(|(entry, ..)| entry));
-    let idle = entries.find(|entry| granted.grants.binary_search_by_key(entry, |grant| grant.entry).is_err());
+    let idle = entries.find(|entry| granted.is_idle(*entry));
     idle.map(|entry| format!("its entry {entry} grants nothing yet"))
 }

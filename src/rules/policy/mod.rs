@@ -18,7 +18,7 @@ use self::updates::Update;
 use super::{Check, Comparison, Fault, Judged, Rule, Severity, Write, access_ban};
 use crate::budget::Budget;
 use crate::defaults::{self, BuiltInLabels, Rewrite};
-use crate::model::{ClusterDefault, Effect, Path, Policy, PolicySpec, Registration, SourceSpec};
+use crate::model::{Effect, Path, Policy, PolicySpec, Registration, SourceSpec};
 use crate::pattern::{Solver, Undecided};
 use crate::text::{Listed, Quoted};
 use crate::visibility::Claim;
@@ -126,7 +126,7 @@ fn check_deny(policy: &PolicySpec, check: &mut Check<'_>) {
         let message = "is empty, so this Deny blocks no cluster; add a rule, with matchPattern: \".*\" for all clusters";
         check.report(Rule::IneffectiveDeny, RULES, message);
     }
-    if policy.cluster_default().is(ClusterDefault::Allow) {
+    if policy.has_default_allow() {
         let message = "\"allow\" in a Deny neither opens nor blocks the other clusters, but empties their lists of nodes, \
                        namespaces, operators, alerts and events; write default: none";
         check.report(Rule::UnenforcedSetting, DEFAULT, message);

@@ -56,8 +56,7 @@ impl Judged for RoleSpec {
         let resolution = resolve(role, check);
         grants::check(role, &resolution, check);
         // A selector that brings in a grant matches something.
-        let is_idle = |entry| resolution.grants.binary_search_by_key(&entry, |grant| grant.entry).is_err();
-        if resolution.selectors().any(|(entry, ..)| is_idle(entry)) {
+        if resolution.selectors().any(|(entry, ..)| resolution.is_idle(entry)) {
             aggregation::check_matches(&role.spec, check);
         }
     }

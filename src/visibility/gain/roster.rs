@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::Cause;
 use super::search::Wanted;
 use super::window::Window;
-use crate::model::{ClusterDefault, Policy, Principal};
+use crate::model::{Policy, Principal};
 use crate::pattern::{Language, PrefixIndex, Solver};
 
 const STEPS_TO_SKIP_POLICY: usize = 3;
@@ -118,7 +118,7 @@ impl<'a> Roster<'a> {
                 solver.spend(STEPS_TO_SKIP_POLICY * (1 + policy.spec.rules().len()))?;
                 let may_matter =
                     |clusters: &Language| clusters.may_meet(&affected) && clusters.may_meet(wanted.clusters);
-                if has_default(policy)
+                if policy.spec.has_default_allow()
                     || policy.spec.rules().iter().any(|rule| may_matter(rule.selector.clusters()))
                 {
                     chosen.push((policy, None));
@@ -222,12 +222,7 @@ impl<'a> Roster<'a> {
     }
 }
 
-/// With `default: allow`, a policy says something about the built-in types of every cluster.
-fn has_default(policy: &Policy) -> bool {
-    policy.spec.cluster_default().is(ClusterDefault::Allow)
-}
-
 fn clusters_of(policy: &Policy) -> impl Iterator<Item = Language> {
     let selected = policy.spec.rules().iter().map(|rule| rule.selector.clusters().clone());
-    selected.chain(has_default(policy).then(Language::everything))
+    selected.chain(policy.spec.has_default_allow().then(Language::everything))
 }

@@ -69,17 +69,13 @@ impl<'a> SourcePairs<'a> {
 
 /// The types that the rules of `policy` have entries for.
 pub(super) fn listed_types(policy: &Policy) -> impl Iterator<Item = &str> {
-    entries_of(policy).map(|entry| entry.name.as_str())
-}
-
-fn entries_of(policy: &Policy) -> impl Iterator<Item = &TypeAccess> {
-    policy.spec.rules().iter().flat_map(|rule| rule.resources.types.iter())
+    policy.spec.entries().map(|entry| entry.name.as_str())
 }
 
 fn allowed_entries<'p>(policies: &'p [&'p Policy], now: Timestamp) -> impl Iterator<Item = &'p TypeAccess> {
     let may_show =
         move |it: &&&Policy| it.spec.is(Effect::Allow) && it.spec.remaining_life(now.into()).is_some();
-    policies.iter().filter(may_show).flat_map(|policy| entries_of(policy))
+    policies.iter().filter(may_show).flat_map(|policy| policy.spec.entries())
 }
 
 fn by_type<'a>(sources: &[&'a MetricSource]) -> ByType<'a> {

@@ -15,7 +15,7 @@ use super::identity::IDENTITY;
 use super::sources::MetricSources;
 use crate::budget::Budget;
 use crate::catalog::Table;
-use crate::model::{ClusterDefault, Effect, Kind, Moment, Policy, PolicySpec, Principal};
+use crate::model::{Effect, Kind, Moment, Policy, PolicySpec, Principal};
 use crate::pattern::{Language, Solver, Undecided};
 use crate::rules::{Check, Lookup, Rule, Severity};
 use crate::text::Quoted;
@@ -44,7 +44,7 @@ pub(super) fn check(policy: &Policy, check: &mut Check<'_>) {
         check.relies_on(Rule::PolicyConflict, lookup.clone());
     }
     let clusters = policy.spec.clusters();
-    let by_default = policy.spec.cluster_default().is(ClusterDefault::Allow).then(Language::everything);
+    let by_default = policy.spec.has_default_allow().then(Language::everything);
     check.budget.aside(Budget::REVIEW, |budget| {
         let mut search = ConflictSearch {
             policy,

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use strum::VariantNames;
 
-use crate::model::{BuiltInType, ClusterDefault, Effect, Policy, TypeAccess};
+use crate::model::{BuiltInType, Effect, Policy, TypeAccess};
 use crate::pattern::{Language, Solver, Undecided, Universe};
 use crate::rules::policy::shows_more;
 use crate::rules::policy::sources::MetricSources;
@@ -27,11 +27,7 @@ fn priority(policy: &Policy) -> i64 {
 }
 
 fn allows_by_default(policy: &Policy) -> bool {
-    policy.spec.is(Effect::Allow) && policy.spec.cluster_default().is(ClusterDefault::Allow)
-}
-
-fn entries(policy: &Policy) -> impl Iterator<Item = &TypeAccess> {
-    policy.spec.rules().iter().flat_map(|rule| &rule.resources.types)
+    policy.spec.is(Effect::Allow) && policy.spec.has_default_allow()
 }
 
 impl PolicyPair<'_> {
@@ -101,7 +97,7 @@ impl PolicyPair<'_> {
             entry.restricts() && !entry.passes_on() && (is_tie || lifts_filters && is_built_in)
         };
         let mut restricted =
-            entries(low).filter(is_at_stake).map(|entry| entry.name.as_str()).unique().peekable();
+            low.spec.entries().filter(is_at_stake).map(|entry| entry.name.as_str()).unique().peekable();
         if restricted.peek().is_some() && (high.spec.rules() != low.spec.rules()) {
             let (high_regions, low_regions) =
                 (Regions::of(high, self.solver)?, Regions::of(low, self.solver)?);
@@ -136,7 +132,7 @@ impl PolicyPair<'_> {
 
     /// Looks for a custom type that `high` lists with `visibility: none`, and that `low` then shows.
     fn falls_through(&self, high: &Policy, low: &Policy) -> Conflict {
-        if !entries(high).any(TypeAccess::passes_on) {
+        if !high.spec.entries().any(TypeAccess::passes_on) {
             return Ok(None);
         }
         let (high_regions, low_regions) = (Regions::of(high, self.solver)?, Regions::of(low, self.solver)?);
