@@ -71,7 +71,7 @@ impl<'a> TreeChange<'a> {
                 }
             }
         }
-        for object in in_batches(&unchanged, |pair| versions.after(pair)).flatten() {
+        for object in in_batches(&unchanged, |pair| versions.after(pair, None)).flatten() {
             shared.insert(object);
         }
 
@@ -106,9 +106,8 @@ impl<'a> Versions<'a> {
         }
     }
 
-    fn after(self, pair: &Pair<'a>) -> Option<AnyObject> {
-        let stored = pair.is_changed().then(|| self.stored(pair)).flatten();
-        let document = self.admitted(pair.object.kind, pair.new?, stored.as_ref().map(|old| &old.metadata));
+    fn after(self, pair: &Pair<'a>, stored: Option<&Metadata>) -> Option<AnyObject> {
+        let document = self.admitted(pair.object.kind, pair.new?, stored);
         Some(AnyObject::of(pair.object.kind, &document))
     }
 
@@ -123,8 +122,10 @@ impl<'a> Versions<'a> {
 
     fn apply(self, Transition { before, after, changed }: &mut Transition<'a>, holds_other_copies: bool) {
         let decode = |pair: &Pair<'a>| {
-            let old = self.stored(pair).filter(|_| pair.old.is_some() || holds_other_copies);
-            (old.map(|old| AnyObject::of(pair.object.kind, &old)), self.after(pair))
+            let stored = self.stored(pair);
+            let new = self.after(pair, stored.as_ref().map(|old| &old.metadata));
+            let old = stored.filter(|_| pair.old.is_some() || holds_other_copies);
+            (old.map(|old| AnyObject::of(pair.object.kind, &old)), new)
         };
 
         for (Pair { object, .. }, (old, new)) in changed.iter().zip(in_batches(changed, decode)) {

@@ -109,6 +109,11 @@ impl DiffArgs {
             .map(|tree| tree.objects.iter().filter_map(Manifest::object_ref).counts());
         let has_copies =
             |object| copies.iter().any(|counts| counts.get(object).is_some_and(|count| *count > 1));
+        let roots = Vec::from_iter(self.sources.catalog.iter().filter_map(|path| path.canonicalize().ok()));
+        let is_in_catalog = |manifest: &Manifest| {
+            let is_under_a_root = |file: PathBuf| roots.iter().any(|root| file.starts_with(root));
+            !roots.is_empty() && Path::new(manifest.file()).canonicalize().is_ok_and(is_under_a_root)
+        };
         let states = comparison.transitions.iter().map(|transition| {
             let changed = transition.changed.iter().map(|pair| {
                 let manifest = pair.new.or(pair.old).filter(|_| has_copies(&pair.object));
@@ -117,7 +122,7 @@ impl DiffArgs {
             // If the catalog reads the very file that adds an object, that does not show that it existed before.
             let mut before = transition.before.clone();
             for pair in transition.changed.iter().filter(|pair| pair.old.is_none()) {
-                if pair.new.is_some_and(|new| self.is_in_catalog(new)) {
+                if pair.new.is_some_and(is_in_catalog) {
                     before.remove(pair.object.kind, &pair.object.id);
                 }
             }
@@ -127,11 +132,6 @@ impl DiffArgs {
             states
         });
         Ok(states.collect())
-    }
-
-    fn is_in_catalog(&self, manifest: &Manifest) -> bool {
-        let mut paths = self.sources.catalog.iter().filter_map(|path| path.canonicalize().ok());
-        paths.any(|path| Path::new(manifest.file()).canonicalize().is_ok_and(|file| file.starts_with(path)))
     }
 
     /// Prints `diff`, or `json` if JSON is asked for, and returns the exit status.

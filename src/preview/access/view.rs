@@ -182,10 +182,11 @@ impl<'a> View<'a> {
 
 /// Returns true if it matters which of two tied claims comes first.
 fn differ(left: (Claim<'_>, &TypeAnswer), right: (Claim<'_>, &TypeAnswer)) -> bool {
-    let filters = |claim: Claim<'_>| claim.entry.map(|(_, entry)| entry.filters.clone());
+    let [left_filters, right_filters] =
+        [left.0.entry, right.0.entry].map(|entry| entry.map(|(_, it)| &it.filters));
     let verdict = left.1.explanation.verdict;
     verdict != right.1.explanation.verdict
-        || verdict == Seen::Filtered && filters(left.0) != filters(right.0)
+        || verdict == Seen::Filtered && left_filters != right_filters
         || left.1.shown_aggregations().ne(right.1.shown_aggregations())
 }
 

@@ -47,8 +47,8 @@ impl Judged for FunctionSpec {
         if let Some(deleted) = write.new.is_none().then(|| write.old()).flatten() {
             check_deletion(deleted, check);
         }
-        if let Some(requester) =
-            write.unprivileged_requester().filter(|_| check.runs(Rule::PrivilegeEscalation))
+        if check.runs(Rule::PrivilegeEscalation)
+            && let Some(requester) = write.unprivileged_requester()
         {
             rights::check(write.old(), write.new, requester, check);
         }

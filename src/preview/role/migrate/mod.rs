@@ -109,17 +109,22 @@ pub(super) fn rewrite(
     require_understood(source)?;
     require_free_names(source)?;
     // A limited rule needs no decision if an unlimited one grants the same, so the result is compared, not the rules.
-    let (_, inexpressible) =
-        AggregatedForm::new(source, metadata, |_, is_limited| !is_limited).compare_with(source)?;
+    let unlimited = AggregatedForm::new(source, metadata, |_, is_limited| !is_limited);
+    let (gained, inexpressible) = unlimited.compare_with(source)?;
     let is_unwanted = |scope| options.without_kube_public && scope == AggregationScope::KubePublic;
     if !inexpressible.is_empty() && options.limited_rules.is_none() {
         return Err(MigrateError::Limited(inexpressible));
     }
     let widens = options.limited_rules == Some(LimitedRules::Widen);
-    let form = AggregatedForm::new(source, metadata, |scope, is_limited| {
-        (widens || !is_limited) && !is_unwanted(scope)
-    });
-    let (gained, dropped) = form.compare_with(source)?;
+    let (form, gained, dropped) = if widens || options.without_kube_public {
+        let form = AggregatedForm::new(source, metadata, |scope, is_limited| {
+            (widens || !is_limited) && !is_unwanted(scope)
+        });
+        let (gained, dropped) = form.compare_with(source)?;
+        (form, gained, dropped)
+    } else {
+        (unlimited, gained, inexpressible.clone())
+    };
     let is_intended = |row: &PermissionRow| {
         widens && form.cluster_roles.iter().any(|it| Some(&it.metadata.name) == row.through.as_ref())
     };
