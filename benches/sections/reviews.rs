@@ -9,11 +9,6 @@ use crate::report::{memory, row, size, table, time, times};
 use crate::servers::{Peer, peak_memory, pinned_rolegate};
 use crate::support::Review;
 
-struct Results {
-    by_size: [Measured; 2],
-    peak_memory: f64,
-}
-
 pub fn run(effort: Effort) {
     let inputs = Inputs::load();
     let reviews = [inputs.small_review(), inputs.large_review()];
@@ -28,26 +23,22 @@ pub fn run(effort: Effort) {
 
     let servers = [(&floor.https, "/"), (&opa.https, "/"), (&rolegate.https, "/validate?timeout=10s")];
     // The servers take turns, so that a slow moment of the machine does not fall on one of them.
-    let mut medians = reviews.each_ref().map(|review| {
+    let medians = reviews.each_ref().map(|review| {
         let mut rounds = servers.map(|_| Vec::new());
         for _ in 0..effort.pick(7, 1) {
             for ((server, path), rounds) in servers.iter().zip(&mut rounds) {
                 rounds.push(Load::new(server, path, review).measure(duration));
             }
         }
-        rounds.into_iter().map(|mut rounds| {
+        rounds.map(|mut rounds| {
             rounds.sort_by(|left, right| left.per_second.total_cmp(&right.per_second));
             rounds.swap_remove(rounds.len() / 2)
         })
     });
-    let [floor, opa, ours] = [&floor.process, &opa.process, &rolegate.process].map(|process| Results {
-        by_size: medians.each_mut().map(|of_servers| of_servers.next().unwrap()),
-        peak_memory: peak_memory(process),
-    });
 
     table("Reviews", &["", "Floor", "OPA", "rolegate", "Share of the floor", "Better than OPA by"]);
     for (index, name) in ["Small", "Large"].into_iter().enumerate() {
-        let [floor, opa, ours] = [&floor, &opa, &ours].map(|results| &results.by_size[index]);
+        let [floor, opa, ours] = &medians[index];
         let rate = |measured: &Measured| format!("{:.0}", measured.per_second);
         let label = format!("{name} ({}), reviews/s", size(reviews[index].0.to_string().len()));
         let share = format!("{:.0}%", 100.0 * ours.per_second / floor.per_second);
@@ -55,7 +46,6 @@ pub fn run(effort: Effort) {
         let (label, ratio) = (format!("{name}, p99"), opa.p99.div_duration_f64(ours.p99));
         row!(label, time(floor.p99), time(opa.p99), time(ours.p99), "", times(ratio));
     }
-    let ratio = opa.peak_memory / ours.peak_memory;
-    let [floor, opa, ours] = [floor, opa, ours].map(|results| memory(results.peak_memory));
-    row!("Peak memory", floor, opa, ours, "", times(ratio));
+    let [floor, opa, ours] = [&floor.process, &opa.process, &rolegate.process].map(peak_memory);
+    row!("Peak memory", memory(floor), memory(opa), memory(ours), "", times(opa / ours));
 }

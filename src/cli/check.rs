@@ -96,12 +96,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let Judgement { objects, errors, passed_over } =
         offline::judge_change(&comparison, &config, user.as_ref(), Timestamp::now())?;
-    let changed = comparison.transitions.iter().flat_map(|transition| &transition.changed);
-    let changed_files = changed.filter_map(|pair| match (pair.old, pair.new) {
+    let mut changed = comparison.transitions.iter().flat_map(|transition| &transition.changed);
+    let fallback_file = changed.find_map(|pair| match (pair.old, pair.new) {
         (_, Some(new)) => Some(new.file().to_owned()),
         (old, None) => old.map(|old| trees.moved_to_new_tree(old)),
     });
-    let fallback_file = { changed_files }.next();
     let status =
         Report { objects, errors, passed_over, strict: args.strict, fallback_file }.print(args.output)?;
     // The process is about to end, and freeing every object one by one would only take time.
