@@ -12,7 +12,7 @@ use crate::support::Review;
 pub fn run(effort: Effort) {
     let inputs = Inputs::load();
     let reviews = [inputs.small_review(), inputs.large_review()];
-    let duration = Duration::from_millis(effort.pick(1000, 100));
+    let duration = Duration::from_millis(effort.pick(1000, 300));
 
     let (floor, opa, rolegate) =
         (Peer::floor(), Peer::opa(&inputs), pinned_rolegate().catalog(inputs.catalog()).start());
